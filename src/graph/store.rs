@@ -1,0 +1,343 @@
+//! Where nodes, edges and their attributes live.
+//!
+//! Ids count up and are never reused. So an id is also an age, which orders matches; a stale handle
+//! is one whose record is dead; and a deleted element keeps its attributes for trace links and undo.
+
+use std::sync::Arc;
+
+use super::metamodel::Port;
+use super::provenance::Provenance;
+use super::{AttributeId, Direction, EdgeId, Element, IdSet, Metamodel, NodeId, TypeId, Value};
+use crate::diagnostic::{Diagnostic, Result};
+
+pub(crate) const NO_EDGE: EdgeId = EdgeId(u32::MAX);
+
+#[derive(Clone, Debug)]
+struct NodeRecord {
+    ty: TypeId,
+    alive: bool,
+    /// Where its rows start in `Graph::lists` and `Graph::values`.
+    lists: u32,
+    values: u32,
+}
+
+/// The arrays are indexed by [`Direction`]: the source with its list, then the target with its.
+#[derive(Clone, Debug)]
+struct EdgeRecord {
+    ty: TypeId,
+    alive: bool,
+    values: u32,
+    ends: [NodeId; 2],
+    next: [EdgeId; 2],
+    previous: [EdgeId; 2],
+}
+
+/// Edges from the oldest to the newest. The `previous` of the first is the last.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct EdgeList {
+    pub first: EdgeId,
+    pub length: u32,
+}
+
+const EMPTY_LIST: EdgeList = EdgeList { first: NO_EDGE, length: 0 };
+
+/// A typed, attributed, directed multigraph. Every change takes constant time at any degree.
+#[derive(Clone, Debug)]
+pub struct Graph {
+    metamodel: Arc<Metamodel>,
+    nodes: Vec<NodeRecord>,
+    edges: Vec<EdgeRecord>,
+    lists: Vec<EdgeList>,
+    values: Vec<Value>,
+    /// By type: its living nodes, those of its subtypes included.
+    members: Vec<IdSet>,
+    node_count: usize,
+    edge_count: usize,
+    pub(super) provenance: Provenance,
+}
+
+impl Graph {
+    pub fn new(metamodel: &Arc<Metamodel>) -> Self {
+        Self {
+            metamodel: Arc::clone(metamodel),
+            nodes: Vec::new(),
+            edges: Vec::new(),
+            lists: Vec::new(),
+            values: Vec::new(),
+            members: vec![IdSet::default(); metamodel.types.len()],
+            node_count: 0,
+            edge_count: 0,
+            provenance: Provenance::default(),
+        }
+    }
+
+    #[inline]
+    pub fn metamodel(&self) -> &Arc<Metamodel> {
+        &self.metamodel
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.node_count
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.edge_count
+    }
+
+    /// Above every node id, those of deleted nodes included.
+    pub fn node_bound(&self) -> u32 {
+        self.nodes.len() as u32
+    }
+
+    /// Above every edge id, those of deleted edges included.
+    pub fn edge_bound(&self) -> u32 {
+        self.edges.len() as u32
+    }
+
+    #[inline]
+    pub fn contains(&self, element: impl Into<Element>) -> bool {
+        match element.into() {
+            Element::Node(node) => self.nodes.get(node.index()).is_some_and(|record| record.alive),
+            Element::Edge(edge) => self.edges.get(edge.index()).is_some_and(|record| record.alive),
+        }
+    }
+
+    #[inline]
+    pub fn type_of(&self, element: impl Into<Element>) -> TypeId {
+        self.row(element.into()).0
+    }
+
+    /// The node that an edge leaves (`Out`) or enters (`In`).
+    #[inline]
+    pub fn end(&self, edge: EdgeId, direction: Direction) -> NodeId {
+        self.edges[edge.index()].ends[direction as usize]
+    }
+
+    #[inline]
+    fn row(&self, element: Element) -> (TypeId, usize) {
+        match element {
+            Element::Node(node) => (self.nodes[node.index()].ty, self.nodes[node.index()].values as usize),
+            Element::Edge(edge) => (self.edges[edge.index()].ty, self.edges[edge.index()].values as usize),
+        }
+    }
+
+    /// None if the element's type has no such attribute.
+    #[inline]
+    pub fn value(&self, element: impl Into<Element>, attribute: AttributeId) -> Option<&Value> {
+        let (ty, row) = self.row(element.into());
+        Some(&self.values[row + self.metamodel.column(ty, attribute)?])
+    }
+
+    /// Returns the value that it replaces.
+    #[inline]
+    pub fn set_value(&mut self, element: impl Into<Element>, attribute: AttributeId, value: Value) -> Result<Value> {
+        let (ty, row) = self.row(element.into());
+        let declared = &self.metamodel[ty];
+        match self.metamodel.column(ty, attribute) {
+            Some(column) => {
+                Ok(std::mem::replace(&mut self.values[row + column], declared.attributes[column].admit(value)?))
+            }
+            None => declared.attribute(self.metamodel.attribute_name(attribute)).map(|_| value),
+        }
+    }
+
+    #[inline]
+    fn new_row(&mut self, ty: TypeId, is_edge: bool) -> Result<u32> {
+        let declared = &self.metamodel[ty];
+        let longest = self.values.len() | self.lists.len() | self.nodes.len() | self.edges.len();
+        if declared.is_abstract || declared.is_edge() != is_edge || longest >= 1 << 31 {
+            return Err(self.cannot_create(ty, is_edge));
+        }
+        let row = self.values.len() as u32;
+        for attribute in &declared.attributes {
+            self.values.push(attribute.default.clone());
+        }
+        Ok(row)
+    }
+
+    #[cold]
+    fn cannot_create(&self, ty: TypeId, is_edge: bool) -> Diagnostic {
+        let name = &self.metamodel[ty].name;
+        if self.metamodel[ty].is_edge() != is_edge {
+            Diagnostic::new(format!("`{name}` is no {} type", if is_edge { "edge" } else { "node" }))
+        } else if self.metamodel[ty].is_abstract {
+            let concrete = self.metamodel.subtypes(ty).map(|id| &self.metamodel[id]).filter(|ty| !ty.is_abstract);
+            Diagnostic::new(format!("type `{name}` is abstract")).suggest("", concrete.map(|ty| ty.name.as_str()))
+        } else {
+            Diagnostic::new("the graph has outgrown its 31-bit ids").limit()
+        }
+    }
+
+    /// The node starts with its type's defaults.
+    #[inline]
+    pub fn add_node(&mut self, ty: TypeId) -> Result<NodeId> {
+        let node = NodeId(self.node_bound());
+        let values = self.new_row(ty, false)?;
+        self.nodes.push(NodeRecord { ty, alive: false, lists: self.lists.len() as u32, values });
+        self.lists.extend(std::iter::repeat_n(EMPTY_LIST, self.metamodel[ty].list_count.into()));
+        self.revive_node(node);
+        Ok(node)
+    }
+
+    /// Refuses ends that are deleted or that the metamodel does not allow.
+    #[inline]
+    pub fn add_edge(&mut self, source: NodeId, ty: TypeId, target: NodeId) -> Result<EdgeId> {
+        for (node, direction) in [(source, Direction::Out), (target, Direction::In)] {
+            let demanded = self.metamodel.end_type(ty, direction);
+            if !self.contains(node)
+                || demanded.is_some_and(|demanded| !self.metamodel.is_a(self.type_of(node), demanded))
+            {
+                return Err(self.cannot_attach(ty, node, direction));
+            }
+        }
+        let edge = EdgeId(self.edge_bound());
+        let values = self.new_row(ty, true)?;
+        self.edges.push(EdgeRecord {
+            ty,
+            alive: false,
+            values,
+            ends: [source, target],
+            next: [NO_EDGE; 2],
+            previous: [NO_EDGE; 2],
+        });
+        self.revive_edge(edge);
+        Ok(edge)
+    }
+
+    #[cold]
+    fn cannot_attach(&self, ty: TypeId, node: NodeId, direction: Direction) -> Diagnostic {
+        let (name, verb) = (&self.metamodel[ty].name, direction.verb());
+        match self.metamodel.end_type(ty, direction).filter(|_| self.contains(node)) {
+            Some(demanded) => Diagnostic::new(format!(
+                "a `{name}` edge must {verb} a `{}`, not a `{}`",
+                self.metamodel[demanded].name,
+                self.metamodel[self.type_of(node)].name
+            )),
+            None => Diagnostic::new(format!("a `{name}` edge cannot {verb} a node that has been deleted")),
+        }
+    }
+
+    /// Does nothing to an edge that is already deleted.
+    #[inline]
+    pub fn remove_edge(&mut self, edge: EdgeId) {
+        if !self.contains(edge) {
+            return;
+        }
+        self.edges[edge.index()].alive = false;
+        self.edge_count -= 1;
+        for direction in [Direction::Out, Direction::In] {
+            let (side, list) = (direction as usize, self.list_of(edge, direction));
+            let (previous, next) = (self.edges[edge.index()].previous[side], self.edges[edge.index()].next[side]);
+            let first = self.lists[list].first;
+            self.edges[if next == NO_EDGE { first } else { next }.index()].previous[side] = previous;
+            if first == edge {
+                self.lists[list].first = next;
+            } else {
+                self.edges[previous.index()].next[side] = next;
+            }
+            self.lists[list].length -= 1;
+        }
+    }
+
+    /// Deletes its edges too. Does nothing to a node that is already deleted.
+    pub fn remove_node(&mut self, node: NodeId) {
+        if !self.contains(node) {
+            return;
+        }
+        while let Some(edge) = self.any_edge_at(node) {
+            self.remove_edge(edge);
+        }
+        let record = &mut self.nodes[node.index()];
+        record.alive = false;
+        self.node_count -= 1;
+        for ancestor in &self.metamodel[record.ty].ancestors {
+            self.members[ancestor.index()].remove(node.0);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn revive_node(&mut self, node: NodeId) {
+        let record = &mut self.nodes[node.index()];
+        record.alive = true;
+        self.node_count += 1;
+        for ancestor in &self.metamodel[record.ty].ancestors {
+            self.members[ancestor.index()].insert(node.0);
+        }
+    }
+
+    /// Links a new edge, or undoes the latest deletion: a dead edge remembers its successors.
+    #[inline]
+    pub(crate) fn revive_edge(&mut self, edge: EdgeId) {
+        self.edges[edge.index()].alive = true;
+        self.edge_count += 1;
+        for direction in [Direction::Out, Direction::In] {
+            let (side, list) = (direction as usize, self.list_of(edge, direction));
+            let (first, next) = (self.lists[list].first, self.edges[edge.index()].next[side]);
+            self.lists[list].length += 1;
+            let previous = match first {
+                NO_EDGE => edge,
+                _ => std::mem::replace(
+                    &mut self.edges[if next == NO_EDGE { first } else { next }.index()].previous[side],
+                    edge,
+                ),
+            };
+            self.edges[edge.index()].previous[side] = previous;
+            if first == next {
+                self.lists[list].first = edge;
+            } else {
+                self.edges[previous.index()].next[side] = edge;
+            }
+        }
+    }
+
+    /// Undoes the creation of the newest node or edge, and frees its id.
+    pub(crate) fn forget(&mut self, element: Element) {
+        self.values.truncate(self.row(element).1);
+        match element {
+            Element::Node(node) => {
+                self.remove_node(node);
+                self.lists.truncate(self.nodes[node.index()].lists as usize);
+                self.nodes.truncate(node.index());
+            }
+            Element::Edge(edge) => {
+                self.remove_edge(edge);
+                self.edges.truncate(edge.index());
+            }
+        }
+        self.provenance.forget(element);
+    }
+
+    #[inline]
+    fn list_of(&self, edge: EdgeId, direction: Direction) -> usize {
+        let record = &self.edges[edge.index()];
+        let node = &self.nodes[record.ends[direction as usize].index()];
+        let list = self.metamodel.list(node.ty, self.metamodel.port(record.ty, direction));
+        node.lists as usize + list.expect("an edge's ends were checked when it was added")
+    }
+
+    #[inline]
+    pub(crate) fn list(&self, node: NodeId, port: Port) -> EdgeList {
+        let record = &self.nodes[node.index()];
+        self.metamodel.list(record.ty, port).map_or(EMPTY_LIST, |list| self.lists[record.lists as usize + list])
+    }
+
+    pub(super) fn lists_at(&self, node: NodeId) -> &[EdgeList] {
+        let record = &self.nodes[node.index()];
+        &self.lists[record.lists as usize..][..self.metamodel[record.ty].list_count.into()]
+    }
+
+    pub(crate) fn any_edge_at(&self, node: NodeId) -> Option<EdgeId> {
+        self.lists_at(node).iter().map(|list| list.first).find(|&edge| edge != NO_EDGE)
+    }
+
+    /// From a deleted edge this leads on to every later one that was there when it went.
+    #[inline]
+    pub(crate) fn next_in_list(&self, edge: EdgeId, direction: Direction) -> EdgeId {
+        self.edges[edge.index()].next[direction as usize]
+    }
+
+    #[inline]
+    pub(crate) fn members(&self, ty: TypeId) -> &IdSet {
+        &self.members[ty.index()]
+    }
+}

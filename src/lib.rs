@@ -1,0 +1,5 @@
+//! A graph-grammar engine, and a model checker built out of it.
+
+pub mod diagnostic;
+pub mod graph;
+mod notation;
