@@ -2,4 +2,8 @@
 
 pub mod diagnostic;
 pub mod graph;
+pub mod net;
 mod notation;
+pub mod pi;
+pub mod rewrite;
+pub mod search;

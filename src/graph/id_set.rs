@@ -88,8 +88,8 @@ mod tests {
                 assert_eq!(fast.first_from(id), next);
                 assert_eq!(fast.contains(id), next == Some(id));
                 match next {
-                    Some(member) if random.bool() => drop((fast.remove(member), naive.remove(&member))),
-                    _ => drop((fast.insert(id), naive.insert(id))),
+                    Some(member) if random.bool() => _ = (fast.remove(member), naive.remove(&member)),
+                    _ => _ = (fast.insert(id), naive.insert(id)),
                 }
             }
             assert!(fast.iter().eq(naive));

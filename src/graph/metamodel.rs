@@ -194,6 +194,12 @@ impl Metamodel {
         }
     }
 
+    pub(crate) fn abstract_type_error(&self, ty: TypeId) -> Diagnostic {
+        let concrete = self.subtypes(ty).map(|id| &self[id]).filter(|ty| !ty.is_abstract);
+        Diagnostic::new(format!("type `{}` is abstract, so it cannot be created", self[ty].name))
+            .suggest("", concrete.map(|ty| ty.name.as_str()))
+    }
+
     pub fn attributes(&self) -> impl Iterator<Item = (AttributeId, &str)> {
         (0..).map(AttributeId).zip(self.attribute_names.iter().map(String::as_str))
     }

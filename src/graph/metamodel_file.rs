@@ -15,7 +15,7 @@ const MAX_TYPES: usize = 4_000;
 const MAX_ATTRIBUTES: usize = 10_000;
 
 /// Scripts read these as properties of every element, so no attribute can have their names.
-pub(crate) const BUILT_IN_PROPERTIES: [&str; 5] = ["index", "type", "title", "source", "target"];
+pub(crate) const BUILT_IN_PROPERTIES: [&str; 6] = ["index", "type", "noun", "title", "source", "target"];
 
 #[derive(Deserialize)]
 #[serde(rename = "Metamodel", deny_unknown_fields)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::metamodel::Port;
 use super::{Direction, EdgeId, Element, Graph, Metamodel, NO_EDGE, NodeId, Type, TypeId, Value};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 
 impl Graph {
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> + '_ {
@@ -116,6 +116,23 @@ impl Graph {
             .or_else(|| Some(format!("{noun} after {}", beside(Direction::In)?)))
             .or_else(|| Some(format!("{noun} before {}", beside(Direction::Out)?)))
             .unwrap_or_else(|| noun.clone())
+    }
+
+    /// An element's type and name, for an error message.
+    pub fn describe(&self, element: impl Into<Element>) -> String {
+        let element = element.into();
+        let ty = &self.declaration(element).name;
+        match (self.text(element, "name"), self.origin(element)) {
+            _ if element.as_edge().is_some() => format!("{ty} `{}`", self.title(element)),
+            ("", Some(origin)) => format!("{ty} `{}`", origin.id),
+            ("", None) => format!("{ty} {element}"),
+            _ => format!("{ty} `{}`", self.title(element)),
+        }
+    }
+
+    /// An error that points to where the element came from, if that is a file.
+    pub fn error_at(&self, element: impl Into<Element>, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(message).at(self.span(element))
     }
 
     /// The same graph, with the same ids, under a metamodel that has its types by name.

@@ -161,8 +161,7 @@ impl Graph {
         if self.metamodel[ty].is_edge() != is_edge {
             Diagnostic::new(format!("`{name}` is no {} type", if is_edge { "edge" } else { "node" }))
         } else if self.metamodel[ty].is_abstract {
-            let concrete = self.metamodel.subtypes(ty).map(|id| &self.metamodel[id]).filter(|ty| !ty.is_abstract);
-            Diagnostic::new(format!("type `{name}` is abstract")).suggest("", concrete.map(|ty| ty.name.as_str()))
+            self.metamodel.abstract_type_error(ty)
         } else {
             Diagnostic::new("the graph has outgrown its 31-bit ids").limit()
         }
@@ -336,8 +335,17 @@ impl Graph {
         self.edges[edge.index()].next[direction as usize]
     }
 
+    /// The oldest living node of a type, or of any, whose id is not below `from`.
     #[inline]
-    pub(crate) fn members(&self, ty: TypeId) -> &IdSet {
+    pub(crate) fn first_node_from(&self, from: u32, ty: Option<TypeId>) -> Option<u32> {
+        match ty {
+            Some(ty) => self.members(ty).first_from(from),
+            None => (from..self.node_bound()).find(|&node| self.contains(NodeId(node))),
+        }
+    }
+
+    #[inline]
+    pub(super) fn members(&self, ty: TypeId) -> &IdSet {
         &self.members[ty.index()]
     }
 }

@@ -30,6 +30,15 @@ impl Value {
         }
     }
 
+    /// As one would type it for a parameter: text as it is, but quoted inside a list.
+    pub(crate) fn to_argument(&self) -> String {
+        let item = |item: &Self| item.as_text().map_or_else(|| item.to_argument(), |text| format!("{text:?}"));
+        match self {
+            Self::List(items) => format!("[{}]", items.iter().map(item).collect::<Vec<_>>().join(", ")),
+            scalar => scalar.to_string(),
+        }
+    }
+
     pub fn kind_name(&self) -> &'static str {
         match self {
             Self::Bool(_) => "Bool",

@@ -1,0 +1,196 @@
+//! The verbs and their flags.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Parser, Subcommand, ValueEnum};
+use regraft::diagnostic::{Diagnostic, Result};
+use regraft::formats::Model;
+use regraft::rewrite::RunOptions;
+use regraft::search::Limits;
+
+/// Checks UML activity diagrams for deadlocks, with a graph-grammar engine that runs your rules too.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 ok, 1 fault, 2 bad input or usage, 3 unknown (a limit was reached).")]
+pub struct Args {
+    #[command(subcommand)]
+    pub verb: Verb,
+}
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Find deadlocks, livelocks, pile-ups and unreachable nodes
+    #[command(after_help = "Example: regraft check order.uml -o order.svg")]
+    Check(Check),
+    /// Write a model in a checker's notation
+    #[command(after_help = "Example: regraft translate order.uml --to mwb -o order.mwb")]
+    Translate(Translate),
+    /// Run a rule set
+    #[command(after_help = "Example: regraft rewrite examples/sierpinski --param generations=2 -o triangles.svg")]
+    Rewrite(Rewrite),
+    /// Write a model as RON, DOT or SVG
+    #[command(after_help = "Example: regraft convert order.uml -o order.ron")]
+    Convert(Convert),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Via {
+    /// The pi-calculus text of `translate --to mwb`, checked built in
+    Pi,
+}
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// Files (.uml, PlantUML, .ron), or folders of them
+    #[arg(required = true, value_name = "MODEL")]
+    pub models: Vec<PathBuf>,
+    /// Also write the marked model (.svg, .dot, .ron) or the report (.json, .txt)
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// How to check
+    #[arg(long, default_value = "pi")]
+    pub via: Via,
+    /// Treat warnings as faults
+    #[arg(long)]
+    pub strict: bool,
+    /// Stop each check at its first fault
+    #[arg(long)]
+    pub first: bool,
+    /// Explore every interleaving
+    #[arg(long)]
+    pub no_reduce: bool,
+    /// Give up a search beyond this many states
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_states)]
+    pub max_states: usize,
+    /// Give up a check after this many seconds
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Check this many files at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// Read the model as this route does, such as `paper`
+    #[arg(long, value_name = "NAME")]
+    pub semantics: Option<String>,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(clap::Args)]
+pub struct Translate {
+    pub model: PathBuf,
+    /// `mwb`, or a route of your own
+    #[arg(long, value_name = "NAME")]
+    pub to: String,
+    /// Write the text here, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    /// Read the model as this route does, such as `paper`
+    #[arg(long, value_name = "NAME")]
+    pub semantics: Option<String>,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(clap::Args)]
+pub struct Rewrite {
+    /// A folder, a file, or the name of a shipped rule set
+    #[arg(value_name = "RULES")]
+    pub rule_set: PathBuf,
+    /// [default: the rule set's start.ron, or an empty graph]
+    pub model: Option<PathBuf>,
+    /// Write the graph (.svg, .dot, .ron), the counts (.json), or the emitted text (any other name)
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(clap::Args)]
+pub struct Convert {
+    pub model: PathBuf,
+    /// A .ron, .dot or .svg file [default: RON on standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(clap::Args)]
+pub struct Common {
+    /// Take only the behaviour with this name or id
+    #[arg(long, value_name = "NAME")]
+    pub only: Option<String>,
+    /// A folder of rule sets, metamodels and routes; they shadow shipped ones by name
+    #[arg(long, value_name = "DIR")]
+    pub rules: Vec<PathBuf>,
+}
+
+impl Common {
+    pub fn wants(&self, model: &Model) -> bool {
+        self.only.as_ref().is_none_or(|only| *only == model.name || *only == model.id)
+    }
+
+    pub fn no_such_behaviour<'a>(&self, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+        let only = self.only.as_deref().unwrap_or_default();
+        Diagnostic::new(format!("no behaviour is called `{only}`")).suggest(only, known)
+    }
+
+    pub fn select(&self, models: Vec<Model>) -> Result<Vec<Model>> {
+        match models.iter().any(|model| self.wants(model)) {
+            true => Ok(models.into_iter().filter(|model| self.wants(model)).collect()),
+            false => Err(self.no_such_behaviour(models.iter().map(|model| model.name.as_str()))),
+        }
+    }
+
+    pub fn select_one(&self, file: &Path, models: Vec<Model>) -> Result<Model> {
+        <[Model; 1]>::try_from(self.select(models)?).map(|[model]| model).map_err(|models| {
+            let choices: Vec<_> = models.iter().map(|model| format!("`{}` (id {})", model.name, model.id)).collect();
+            Diagnostic::new(format!("{} holds {} behaviours", file.display(), models.len()))
+                .hint(format!("pick one with --only: {}", choices.join(", ")))
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Running {
+    /// Set a parameter of the rules
+    #[arg(long = "param", value_name = "K=V", value_parser = assignment)]
+    params: Vec<(String, String)>,
+    /// Give up a rule set after this many applications [default: 10 million, and 20 for each element]
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+}
+
+impl Running {
+    pub fn options(&self) -> RunOptions {
+        RunOptions { params: self.params.clone(), max_steps: self.max_steps, ..RunOptions::default() }
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write it as NAME=VALUE")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("give a number of seconds, such as 2.5")
+}

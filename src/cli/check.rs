@@ -1,0 +1,139 @@
+//! `regraft check`.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use regraft::diagnostic::{Diagnostic, Result};
+use regraft::draw::Picture;
+use regraft::formats;
+use regraft::pipeline::{CheckOptions, Checked, Library, Verdict, check};
+use regraft::report::{self, Report};
+
+use super::Status;
+use super::args::{Check, Format, Via};
+use super::output::{self, GRAPH_FORMATS, extension};
+use super::progress::Spinner;
+
+pub fn run(args: &Check) -> Result<Status> {
+    output::expect_formats(&args.output, &[GRAPH_FORMATS.as_slice(), &["json", "txt"]].concat())?;
+    let Via::Pi = args.via;
+    let library = Library::new(&args.common.rules)?;
+    let report = check_all(args, &library);
+
+    let mut shown = std::collections::HashSet::new();
+    // A broken rule set fails every model in the same way.
+    report
+        .errors
+        .iter()
+        .filter(|(_, error)| shown.insert((error.message(), format!("{:?}", error.span()))))
+        .for_each(|(_, error)| output::diagnostic(error));
+    output::print(&match args.format {
+        Format::Text => report::check_text(&report),
+        Format::Json => report::check_json(&report),
+    })?;
+    for file in &args.output {
+        match extension(file).as_str() {
+            "json" => output::write(file, &report::check_json(&report))?,
+            "txt" => output::write(file, &report::check_text(&report))?,
+            _ if report.results.is_empty() => {}
+            _ => output::write(file, &marked_models(file, &report.results)?)?,
+        }
+    }
+    if report.errors.is_empty() && !args.first {
+        output::warn_of_unused_rules(&library);
+    }
+    let verdicts = report.results.iter().map(|checked| match checked.verdict {
+        Verdict::Ok => Status::Ok,
+        Verdict::Fault => Status::Fault,
+        Verdict::Unknown => Status::Unknown,
+    });
+    Ok(verdicts.chain(report.errors.iter().map(|(_, error)| error.into())).max().unwrap_or(Status::Ok))
+}
+
+fn check_all(args: &Check, library: &Library) -> Report {
+    let spinner = Spinner::new();
+    let options = CheckOptions {
+        semantics: args.semantics.as_deref(),
+        run: args.running.options(),
+        strict: args.strict,
+        first: args.first,
+        reduce: !args.no_reduce,
+        max_states: args.max_states,
+        timeout: args.timeout,
+        mark: args.output.iter().any(|file| GRAPH_FORMATS.contains(&extension(file).as_str())),
+        progress: &|progress| spinner.show(progress),
+    };
+    let mut report = Report::default();
+    let mut files = Vec::new();
+    for path in &args.models {
+        match model_files(path) {
+            Ok(found) => files.extend(found),
+            Err(error) => report.errors.push((path.display().to_string(), error)),
+        }
+    }
+    let done = AtomicUsize::new(0);
+    // Each file gives the results of the behaviours that are wanted, and the names of the others.
+    let check_file = |file: &PathBuf| -> (Vec<Result<Checked>>, Vec<String>) {
+        spinner.say(|| format!("{} of {} files", done.load(Ordering::Relaxed), files.len()));
+        let outcome = library.read(file).map(|models| {
+            let (wanted, others): (Vec<_>, Vec<_>) = models.into_iter().partition(|model| args.common.wants(model));
+            (
+                wanted.into_iter().map(|model| check(library, model, &options)).collect(),
+                others.into_iter().map(|model| model.name).collect(),
+            )
+        });
+        done.fetch_add(1, Ordering::Relaxed);
+        outcome.unwrap_or_else(|error| (vec![Err(error)], Vec::new()))
+    };
+    let (outcomes, passed_over): (Vec<_>, Vec<_>) = files.par_iter().with_max_len(1).map(check_file).unzip();
+    for (file, outcome) in
+        files.iter().zip(outcomes).flat_map(|(file, outcomes)| outcomes.into_iter().map(move |outcome| (file, outcome)))
+    {
+        match outcome {
+            Ok(checked) => report.results.push(checked),
+            Err(error) => report.errors.push((file.display().to_string(), error)),
+        }
+    }
+    if report.results.is_empty() && report.errors.is_empty() {
+        let error = args.common.no_such_behaviour(passed_over.iter().flatten().map(String::as_str));
+        report.errors.push((args.models[0].display().to_string(), error));
+    }
+    report
+}
+
+/// A file itself, or the model files at any depth in a folder, by name. Hidden ones are left out.
+fn model_files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut files = Vec::new();
+    let is_visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
+        let file = entry.map_err(|error| Diagnostic::new(error.to_string()))?.into_path();
+        let mut head = Vec::with_capacity(4096);
+        // A file that cannot be read is kept, so that its check says why.
+        let mut is_model = || {
+            std::fs::File::open(&file).and_then(|open| open.take(4096).read_to_end(&mut head)).is_err()
+                || formats::is_model_file(&file, &head)
+        };
+        if file.is_file() && is_model() {
+            files.push(file);
+        }
+    }
+    match files.is_empty() {
+        true => Err(Diagnostic::new(format!("the folder {} holds no model", path.display()))
+            .hint("models are .uml, PlantUML and .ron files")),
+        false => Ok(files),
+    }
+}
+
+fn marked_models(file: &Path, results: &[Checked]) -> Result<String> {
+    let captions: Vec<_> = results.iter().map(report::caption).collect();
+    let pictures = results.iter().zip(&captions).filter_map(|(checked, caption)| {
+        Some((checked.id.as_str(), Picture { title: &checked.name, caption, graph: checked.marked.as_ref()? }))
+    });
+    output::graphs(file, pictures.collect())
+}

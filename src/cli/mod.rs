@@ -1,0 +1,56 @@
+//! The command line. It reads flags, calls the library and writes what comes back.
+
+mod args;
+mod check;
+mod output;
+mod progress;
+mod transform;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use regraft::diagnostic::{Diagnostic, Result};
+
+use self::args::{Args, Verb};
+
+/// Rhai's interpreter recurses, and a main thread may have as little as 1 MiB.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Where there are several, the last in this order is the exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Ok,
+    Unknown,
+    Fault,
+    BadInput,
+}
+
+impl From<&Diagnostic> for Status {
+    fn from(error: &Diagnostic) -> Self {
+        if error.is_limit() { Self::Unknown } else { Self::BadInput }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let status = run(&Args::parse().verb).unwrap_or_else(|error| {
+        output::diagnostic(&error);
+        Status::from(&error)
+    });
+    ExitCode::from(match status {
+        Status::Ok => 0,
+        Status::Fault => 1,
+        Status::BadInput => 2,
+        Status::Unknown => 3,
+    })
+}
+
+fn run(verb: &Verb) -> Result<Status> {
+    let threads = if let Verb::Check(check) = verb { check.threads.map_or(0, usize::from) } else { 1 };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+    pool.map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")))?.install(|| match verb {
+        Verb::Check(args) => check::run(args),
+        Verb::Translate(args) => transform::translate(args).map(|()| Status::Ok),
+        Verb::Rewrite(args) => transform::rewrite(args).map(|()| Status::Ok),
+        Verb::Convert(args) => transform::convert(args).map(|()| Status::Ok),
+    })
+}

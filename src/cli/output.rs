@@ -1,0 +1,86 @@
+//! Standard output, standard error and files.
+
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use regraft::diagnostic::{Diagnostic, Result};
+use regraft::draw::{self, Picture};
+use regraft::formats;
+use regraft::pipeline::Library;
+
+/// The extensions under which a graph can be written.
+pub const GRAPH_FORMATS: [&str; 4] = ["svg", "dot", "gv", "ron"];
+
+pub fn extension(file: &Path) -> String {
+    file.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default()
+}
+
+/// Refuses before any work is done.
+pub fn expect_formats(files: &[PathBuf], known: &[&str]) -> Result<()> {
+    match files.iter().find(|file| !known.contains(&extension(file).as_str())) {
+        Some(file) => Err(Diagnostic::new(format!("cannot tell a format from the name {}", file.display()))
+            .hint(format!("end it in .{}", known.join(", .")))),
+        None => Ok(()),
+    }
+}
+
+/// Graphs in the format that a file's name asks for, each with its model's id.
+pub fn graphs(file: &Path, pictures: Vec<(&str, Picture<'_>)>) -> Result<String> {
+    let (ids, pictures): (Vec<_>, Vec<_>) = pictures.into_iter().unzip();
+    match (extension(file).as_str(), pictures.as_slice()) {
+        ("svg", _) => Ok(draw::svg(&pictures)),
+        ("ron", [picture]) => Ok(formats::write_ron(picture.title, ids[0], picture.graph)),
+        ("ron", _) => Err(Diagnostic::new(format!("a RON file holds one model, and there are {}", pictures.len()))
+            .hint("pick one with --only")),
+        _ => Ok(draw::dot(&pictures)),
+    }
+}
+
+/// A reader that has gone away is no error.
+pub fn print(text: &str) -> Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Diagnostic::new(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn note(text: &str) {
+    let _nowhere_to_report_it = writeln!(std::io::stderr(), "{}", text.trim_end());
+}
+
+pub fn diagnostic(error: &Diagnostic) {
+    note(
+        &error.render(
+            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+        ),
+    );
+}
+
+pub fn warn_of_unused_rules(library: &Library) {
+    for file in library.unused() {
+        note(&format!("warning: {file} played no part; to replace a shipped rule set, give it that one's `name`"));
+    }
+}
+
+/// Writes the file whole or not at all.
+pub fn write(file: &Path, text: &str) -> Result<()> {
+    let replace = || -> std::io::Result<()> {
+        // Through a link, the file that it names is the one to replace.
+        let target = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+        let existing = target.metadata().ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return std::fs::write(file, text);
+        }
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        folder.metadata()?;
+        let mut draft =
+            tempfile::Builder::new().prefix(".regraft").make_in(folder, |path| std::fs::File::create_new(path))?;
+        draft.write_all(text.as_bytes())?;
+        existing.map_or(Ok(()), |existing| draft.as_file().set_permissions(existing.permissions()))?;
+        draft.persist(&target).map(drop).map_err(|failure| failure.error)
+    };
+    replace().map_err(|error| Diagnostic::new(format!("cannot write {}: {error}", file.display())))
+}

@@ -1,0 +1,115 @@
+//! The compiled net that every route is checked on: its reductions, its stubborn sets and its analysis.
+
+mod analysis;
+mod arcs;
+mod inquiries;
+mod pile_up;
+mod reduction;
+mod stubborn;
+mod token_game;
+mod topology;
+mod widening;
+
+use smallvec::SmallVec;
+
+pub use analysis::{Analysis, Deadlock, Livelock, Options, Question, analyse};
+pub use pile_up::PileUp;
+
+pub type PlaceId = u32;
+pub type TransitionId = u32;
+
+/// Places, each at most once, and their weights.
+pub type Arcs = SmallVec<[(PlaceId, u32); 2]>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Net {
+    pub places: Vec<Place>,
+    pub transitions: Vec<Transition>,
+    /// Whether it is a livelock if no run can stop.
+    pub must_stop: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place {
+    pub initial: u32,
+    /// A token here is unfinished work, so a stop with one left is a deadlock.
+    pub waiting: bool,
+    pub watch: Watch,
+}
+
+/// Whether two tokens in a place are a pile-up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Watch {
+    #[default]
+    No,
+    /// They are, but then a place that is looked at has one too.
+    Implied,
+    Yes,
+}
+
+/// Has at least one input.
+#[derive(Clone, Debug, Default)]
+pub struct Transition {
+    pub inputs: Arcs,
+    pub outputs: Arcs,
+    /// Firing it ends the run properly, whatever tokens are left.
+    pub ends: bool,
+}
+
+/// Adds up the places that are listed more than once.
+pub fn arcs(places: impl IntoIterator<Item = PlaceId>) -> Arcs {
+    let mut arcs: Arcs = places.into_iter().map(|place| (place, 1)).collect();
+    arcs.sort_unstable();
+    arcs.dedup_by(|(place, _), (kept, weight)| {
+        *weight += u32::from(place == kept);
+        place == kept
+    });
+    arcs
+}
+
+/// The weight of a place among sorted arcs.
+fn weight(arcs: &Arcs, place: PlaceId) -> u32 {
+    arcs.binary_search_by_key(&place, |&(place, _)| place).map_or(0, |at| arcs[at].1)
+}
+
+impl Net {
+    /// Cuts loose the places that every transition leaves as it found them, such as an agent that is
+    /// always ready. They are left empty, so ids stay as they are.
+    pub fn drop_constant_places(&mut self) {
+        let mut constant: Vec<bool> =
+            self.places.iter().map(|place| !place.waiting && place.watch == Watch::No).collect();
+        for transition in &self.transitions {
+            for &(place, _) in transition.inputs.iter().chain(&transition.outputs) {
+                let (takes, gives) = (weight(&transition.inputs, place), weight(&transition.outputs, place));
+                constant[place as usize] &=
+                    takes <= self.places[place as usize].initial && (takes == gives || transition.ends);
+            }
+        }
+        for transition in &self.transitions {
+            if transition.inputs.iter().all(|&(place, _)| constant[place as usize]) {
+                constant[transition.inputs[0].0 as usize] = false;
+            }
+        }
+        for transition in &mut self.transitions {
+            transition.inputs.retain(|(place, _)| !constant[*place as usize]);
+            transition.outputs.retain(|(place, _)| !constant[*place as usize]);
+        }
+        self.places.iter_mut().zip(constant).filter(|(_, constant)| *constant).for_each(|(place, _)| place.initial = 0);
+    }
+
+    /// The tokens in each place after a run.
+    ///
+    /// # Panics
+    /// If the run cannot happen, which would make a finding false.
+    pub fn replay(&self, run: &[TransitionId]) -> Vec<u32> {
+        let mut tokens: Vec<u32> = self.places.iter().map(|place| place.initial).collect();
+        for transition in run.iter().map(|&transition| &self.transitions[transition as usize]) {
+            for &(place, weight) in &transition.inputs {
+                tokens[place as usize] =
+                    tokens[place as usize].checked_sub(weight).expect("a trace takes only tokens that are there");
+            }
+            transition.outputs.iter().for_each(|&(place, weight)| tokens[place as usize] += weight);
+        }
+        tokens
+    }
+}

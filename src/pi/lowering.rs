@@ -1,0 +1,178 @@
+//! Turns agents into a net: a place for each point at which something waits, and a transition for
+//! each silent step and each communication. It knows no agent by name.
+
+use smallvec::SmallVec;
+
+use super::unfolding::{Action, Branch, Point, PointId, Role, Unfolding};
+use super::{Prefix, Process, Program, Site};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::net::{Net, Place, Transition, Watch, arcs};
+
+pub struct Lowered {
+    pub net: Net,
+    /// By place: its channel's declaration, or the prefix that waits there.
+    pub place_sites: Vec<Site>,
+    /// By transition.
+    pub moves: Vec<Move>,
+    /// Every `t` that is an agent's first, whether its agent is ever started or not.
+    pub all_step_sites: Vec<Site>,
+}
+
+/// What a transition is in the text.
+#[derive(Clone, Copy, Debug)]
+pub enum Move {
+    /// An agent's first `t`.
+    Step(Site),
+    /// A sender that was waiting meets a receiver, on the channel declared here.
+    Handshake(Site),
+    Internal,
+}
+
+/// `is_watched` says, for a channel's declaration, whether two messages on it are a pile-up.
+pub fn lower(program: &Program, main: &str, is_watched: impl Fn(Site) -> bool) -> Result<Lowered> {
+    let Some(index) = program.definitions.iter().position(|definition| definition.name == main) else {
+        return Err(Diagnostic::new(format!("{} defines no agent `{main}`", program.source.name())));
+    };
+    let definition = &program.definitions[index];
+    if definition.arity > 0 {
+        let span = program.source.span(definition.site..definition.site + main.len());
+        return Err(span
+            .error(format!("agent `{main}` has parameters, so it is open to an environment"))
+            .hint("restrict them with (^...)"));
+    }
+    let (Unfolding { points, .. }, start) = Unfolding::new(program, index)?;
+    let place = |point: &Point| Place {
+        initial: 0,
+        waiting: !matches!(point.role, Role::Start { at_rest: true } | Role::Channel { is_bookkeeping: true }),
+        watch: if matches!(point.role, Role::Channel { .. }) && is_watched(point.site) {
+            Watch::Yes
+        } else {
+            Watch::No
+        },
+    };
+    let mut lowered = Lowered {
+        net: Net {
+            places: points.iter().map(place).collect(),
+            transitions: Vec::new(),
+            must_stop: definition.marks.must_stop,
+        },
+        place_sites: points.iter().map(|point| point.site).collect(),
+        moves: Vec::new(),
+        all_step_sites: Vec::new(),
+    };
+    start.points.iter().for_each(|&point| lowered.net.places[point as usize].initial += 1);
+    if start.ends {
+        lowered.net.places.push(Place { initial: 1, ..Place::default() });
+        lowered.place_sites.push(definition.site);
+        lowered.add([points.len() as PointId], [], true, Move::Internal);
+    }
+    lowered.add_transitions(&points);
+    lowered.net.drop_constant_places();
+    for definition in
+        program.definitions.iter().filter(|definition| !definition.marks.end && !definition.marks.bookkeeping)
+    {
+        collect_steps(&definition.body, &mut lowered.all_step_sites);
+    }
+    Ok(lowered)
+}
+
+/// Who talks on a channel, apart from the messages that wait on it.
+#[derive(Clone, Default)]
+struct Traffic<'a> {
+    receivers: usize,
+    blocked_senders: Vec<(PointId, &'a Branch)>,
+}
+
+impl Lowered {
+    fn add(
+        &mut self,
+        inputs: impl IntoIterator<Item = PointId>,
+        outputs: impl IntoIterator<Item = PointId>,
+        ends: bool,
+        what: Move,
+    ) {
+        let outputs = if ends { SmallVec::new() } else { arcs(outputs) };
+        self.net.transitions.push(Transition { inputs: arcs(inputs), outputs, ends });
+        self.moves.push(what);
+    }
+
+    fn add_transitions(&mut self, points: &[Point]) {
+        let mut traffic = vec![Traffic::default(); points.len()];
+        for (id, point) in (0..).zip(points) {
+            for branch in &point.branches {
+                match branch.action {
+                    Action::Input(channel) => traffic[channel as usize].receivers += 1,
+                    Action::Output(channel) => traffic[channel as usize].blocked_senders.push((id, branch)),
+                    Action::Silent { .. } => {}
+                }
+            }
+        }
+        // A point comes after the one that leads to it, so it is absorbed before its own turn.
+        let mut absorbed = vec![false; points.len()];
+        for (id, point) in (0..).zip(points) {
+            if absorbed[id as usize] {
+                continue;
+            }
+            for mut branch in &point.branches {
+                let mut inputs = SmallVec::<[PointId; 4]>::from_slice(&[id]);
+                while let Some((channel, next)) =
+                    put_off(branch, points, &traffic).filter(|_| point.branches.len() == 1)
+                {
+                    inputs.push(channel);
+                    absorbed[next as usize] = true;
+                    branch = &points[next as usize].branches[0];
+                }
+                let then = branch.then.points.iter().copied();
+                match branch.action {
+                    Action::Silent { step } => {
+                        self.add(inputs, then, branch.then.ends, step.map_or(Move::Internal, Move::Step))
+                    }
+                    Action::Input(channel) => {
+                        for &(sender, sent) in &traffic[channel as usize].blocked_senders {
+                            let both = then.clone().chain(sent.then.points.iter().copied());
+                            self.add(
+                                [id, sender],
+                                both,
+                                branch.then.ends || sent.then.ends,
+                                Move::Handshake(points[channel as usize].site),
+                            );
+                        }
+                        self.add(inputs.into_iter().chain([channel]), then, branch.then.ends, Move::Internal);
+                    }
+                    Action::Output(_) => {}
+                }
+            }
+        }
+    }
+}
+
+/// An input that nobody competes for, and that no sender waits for, can be put off until the step
+/// after it. So `x.y.t.P` is one transition. Returns the channel and the point after the input.
+fn put_off(branch: &Branch, points: &[Point], traffic: &[Traffic<'_>]) -> Option<(PointId, PointId)> {
+    let is_private = |channel: PointId| {
+        traffic[channel as usize].receivers == 1 && traffic[channel as usize].blocked_senders.is_empty()
+    };
+    let (Action::Input(channel), &[next], false) = (branch.action, branch.then.points.as_slice(), branch.then.ends)
+    else {
+        return None;
+    };
+    let goes_on = match (points[next as usize].role, points[next as usize].branches.as_slice()) {
+        (Role::Inside, [Branch { action: Action::Silent { .. }, .. }]) => true,
+        (Role::Inside, [Branch { action: Action::Input(second), .. }]) => is_private(*second),
+        _ => false,
+    };
+    (is_private(channel) && goes_on).then_some((channel, next))
+}
+
+fn collect_steps(process: &Process, sites: &mut Vec<Site>) {
+    match process {
+        Process::Nil | Process::Call { .. } => {}
+        Process::Sum(all) | Process::Parallel(all) => all.iter().for_each(|process| collect_steps(process, sites)),
+        Process::Chain { prefixes, then } => {
+            match prefixes.iter().find(|(prefix, _)| matches!(prefix, Prefix::Silent { .. })) {
+                Some(&(_, site)) => sites.push(site),
+                None => collect_steps(then, sites),
+            }
+        }
+    }
+}

@@ -1,0 +1,272 @@
+//! Unfolds agents whose channels are fixed into the finitely many points at which they can wait.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Prefix, Process, Program, Site};
+use crate::diagnostic::{Diagnostic, Result};
+
+const MAX_CALL_DEPTH: usize = 200;
+const MAX_POINTS: usize = 20_000_000;
+
+/// An index of `Unfolding::points`. A channel is the point at which its messages wait.
+pub(super) type PointId = u32;
+
+pub(super) struct Point {
+    pub site: Site,
+    pub role: Role,
+    pub branches: SmallVec<[Branch; 1]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Holds outputs with nothing after them: `'x.0`.
+    Channel { is_bookkeeping: bool },
+    /// The start of an agent.
+    Start { at_rest: bool },
+    /// Inside an agent, so one branch alone leads here.
+    Inside,
+    /// Holds what an agent marked `keeps` leaves behind.
+    Kept,
+}
+
+pub(super) struct Branch {
+    pub action: Action,
+    pub then: Parts,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Action {
+    Silent { step: Option<Site> },
+    Input(PointId),
+    Output(PointId),
+}
+
+/// What runs side by side.
+#[derive(Clone, Default)]
+pub(super) struct Parts {
+    pub points: SmallVec<[PointId; 4]>,
+    pub ends: bool,
+}
+
+/// A process, less its first `skip` prefixes, in one instance of a definition.
+#[derive(Clone, Copy)]
+struct Term<'a> {
+    process: &'a Process,
+    skip: usize,
+    /// Where the instance's channels start in `Unfolding::names`.
+    instance: usize,
+    keeps: bool,
+}
+
+pub(super) struct Unfolding<'a> {
+    program: &'a Program,
+    pub points: Vec<Point>,
+    names: Vec<PointId>,
+    /// By agent and then its arguments.
+    instances: FxHashMap<SmallVec<[u32; 6]>, Parts>,
+    unexpanded: Vec<(PointId, Term<'a>)>,
+    /// Only what runs once, at the start, may make new channels.
+    is_starting: bool,
+    channel_count: usize,
+    depth: usize,
+}
+
+impl<'a> Unfolding<'a> {
+    /// Returns what runs at the start, too.
+    pub fn new(program: &'a Program, main: usize) -> Result<(Self, Parts)> {
+        let mut this = Self {
+            program,
+            points: Vec::new(),
+            names: Vec::new(),
+            instances: FxHashMap::default(),
+            unexpanded: Vec::new(),
+            is_starting: true,
+            channel_count: 0,
+            depth: 0,
+        };
+        let mut start = Parts::default();
+        this.spawn_call(main, &[], program.definitions[main].site, &mut start)?;
+        this.is_starting = false;
+        while let Some((point, term)) = this.unexpanded.pop() {
+            let mut branches = SmallVec::new();
+            this.branches(term, &mut branches)?;
+            this.points[point as usize].branches = branches;
+        }
+        Ok((this, start))
+    }
+
+    fn refuse(&self, site: Site, what: &str) -> Diagnostic {
+        let error = self.program.source.span(site..site + 1).error(format!("the checker cannot handle {what}"));
+        error.hint("it takes agents whose channels are all made at the start and carry no names")
+    }
+
+    fn add_point(&mut self, site: Site, role: Role) -> Result<PointId> {
+        if self.points.len() == MAX_POINTS {
+            return Err(self
+                .program
+                .source
+                .span(site..site + 1)
+                .error(format!("the agents unfold into more than {MAX_POINTS} states"))
+                .limit());
+        }
+        self.points.push(Point { site, role, branches: SmallVec::new() });
+        Ok(self.points.len() as PointId - 1)
+    }
+
+    fn channel(&self, term: Term<'_>, name: u32) -> PointId {
+        self.names[term.instance + name as usize]
+    }
+
+    fn is_bookkeeping(&self, term: Term<'_>, name: u32) -> bool {
+        self.points[self.channel(term, name) as usize].role == Role::Channel { is_bookkeeping: true }
+    }
+
+    /// Adds the points at which a term's parallel parts wait.
+    fn spawn(&mut self, mut term: Term<'a>, role: Role, parts: &mut Parts) -> Result<()> {
+        let site = loop {
+            let (prefixes, then) = match term.process {
+                Process::Nil => return Ok(()),
+                Process::Parallel(all) => {
+                    return all.iter().try_for_each(|process| self.spawn(Term { process, ..term }, role, parts));
+                }
+                Process::Call { agent, arguments, site } => {
+                    let arguments: SmallVec<[_; 8]> = arguments.iter().map(|&name| self.channel(term, name)).collect();
+                    return self.spawn_call(*agent, &arguments, *site, parts);
+                }
+                Process::Sum(_) => break first_site(term.process),
+                Process::Chain { prefixes, then } => (&prefixes[term.skip..], &**then),
+            };
+            match prefixes {
+                [] => term = Term { process: then, skip: 0, ..term },
+                [(Prefix::Restriction(name), site), ..] if self.is_starting => {
+                    self.names[term.instance + *name as usize] =
+                        self.add_point(*site, Role::Channel { is_bookkeeping: false })?;
+                    self.channel_count += 1;
+                    term.skip += 1;
+                }
+                [(Prefix::Output { channel, .. } | Prefix::Input { channel, .. }, _), ..]
+                    if self.is_bookkeeping(term, *channel) =>
+                {
+                    term.skip += 1
+                }
+                [(Prefix::Output { channel, sends }, _)] if sends.is_empty() && matches!(then, Process::Nil) => {
+                    parts.points.push(self.channel(term, *channel));
+                    return Ok(());
+                }
+                [(_, site), ..] => break *site,
+            }
+        };
+        let point = self.add_point(site, role)?;
+        self.unexpanded.push((point, term));
+        parts.points.push(point);
+        Ok(())
+    }
+
+    fn spawn_call(&mut self, agent: usize, arguments: &[PointId], site: Site, parts: &mut Parts) -> Result<()> {
+        let marks = self.program.definitions[agent].marks;
+        parts.ends |= marks.end;
+        if marks.bookkeeping && !self.is_starting {
+            return Err(self.refuse(site, "bookkeeping that starts later than the main agent"));
+        } else if marks.bookkeeping {
+            arguments
+                .iter()
+                .for_each(|&channel| self.points[channel as usize].role = Role::Channel { is_bookkeeping: true });
+        }
+        if marks.end || marks.bookkeeping {
+            return Ok(());
+        }
+        let key: SmallVec<_> = std::iter::once(agent as u32).chain(arguments.iter().copied()).collect();
+        let mut own = Parts::default();
+        let known = match self.instances.get(&key) {
+            Some(known) => known,
+            None => {
+                let channels = self.channel_count;
+                self.enter(agent, arguments, site, |this, body| {
+                    this.spawn(body, Role::Start { at_rest: marks.rest }, &mut own)
+                })?;
+                if channels == self.channel_count { self.instances.entry(key).or_insert(own) } else { &own }
+            }
+        };
+        parts.points.extend_from_slice(&known.points);
+        parts.ends |= known.ends;
+        match parts.points.len() > MAX_POINTS {
+            true => Err(self.refuse(site, "so many agents side by side")),
+            false => Ok(()),
+        }
+    }
+
+    fn enter(
+        &mut self,
+        agent: usize,
+        arguments: &[PointId],
+        site: Site,
+        unfold: impl FnOnce(&mut Self, Term<'a>) -> Result<()>,
+    ) -> Result<()> {
+        let definition = &self.program.definitions[agent];
+        if self.depth == MAX_CALL_DEPTH {
+            let message =
+                format!("agent `{}` calls agents {MAX_CALL_DEPTH} deep before it does anything", definition.name);
+            return Err(self
+                .program
+                .source
+                .span(site..site + 1)
+                .error(message)
+                .hint("put an input, an output or `t` before a recursive call"));
+        }
+        let instance = self.names.len();
+        self.names.extend_from_slice(arguments);
+        self.names.resize(instance + definition.name_count, 0);
+        self.depth += 1;
+        unfold(self, Term { process: &definition.body, skip: 0, instance, keeps: definition.marks.keeps })?;
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// Adds the things that a term can do first.
+    fn branches(&mut self, term: Term<'a>, branches: &mut SmallVec<[Branch; 1]>) -> Result<()> {
+        let (prefix, site) = match term.process {
+            Process::Nil => return Ok(()),
+            Process::Sum(all) => {
+                return all.iter().try_for_each(|process| self.branches(Term { process, ..term }, branches));
+            }
+            Process::Parallel(_) => return Err(self.refuse(first_site(term.process), "a `|` directly under a `+`")),
+            Process::Call { agent, arguments, site } => {
+                let marks = self.program.definitions[*agent].marks;
+                if marks.end || marks.bookkeeping {
+                    return Err(self.refuse(*site, "an end or bookkeeping directly under a `+`"));
+                }
+                let arguments: Vec<_> = arguments.iter().map(|&name| self.channel(term, name)).collect();
+                return self.enter(*agent, &arguments, *site, |this, body| this.branches(body, branches));
+            }
+            Process::Chain { prefixes, .. } => (&prefixes[term.skip].0, prefixes[term.skip].1),
+        };
+        let action = match prefix {
+            Prefix::Silent { is_step } => Action::Silent { step: is_step.then_some(site) },
+            Prefix::Input { channel, .. } | Prefix::Output { channel, .. } if self.is_bookkeeping(term, *channel) => {
+                Action::Silent { step: None }
+            }
+            Prefix::Input { channel, binds } if binds.is_empty() => Action::Input(self.channel(term, *channel)),
+            Prefix::Output { channel, sends } if sends.is_empty() => Action::Output(self.channel(term, *channel)),
+            Prefix::Restriction(_) => return Err(self.refuse(site, "a channel that is made while the agents run")),
+            Prefix::Match(..) => return Err(self.refuse(site, "a match")),
+            _ => return Err(self.refuse(site, "name passing")),
+        };
+        let mut then = Parts::default();
+        self.spawn(Term { skip: term.skip + 1, ..term }, Role::Inside, &mut then)?;
+        if term.keeps && matches!(action, Action::Silent { step: Some(_) }) {
+            then.points.push(self.add_point(site, Role::Kept)?);
+        }
+        branches.push(Branch { action, then });
+        Ok(())
+    }
+}
+
+fn first_site(process: &Process) -> Site {
+    match process {
+        Process::Nil => 0,
+        Process::Call { site, .. } => *site,
+        Process::Sum(all) | Process::Parallel(all) => all.iter().map(first_site).find(|&site| site > 0).unwrap_or(0),
+        Process::Chain { prefixes, .. } => prefixes[0].1,
+    }
+}

@@ -1,0 +1,119 @@
+//! The main job: model, rule sets, pi-calculus, net, search, findings.
+
+use std::time::{Duration, Instant};
+
+use super::witness::Tracer;
+use super::{Checked, Finding, FindingKind, Level, Library, Named, Verdict, feedback};
+use crate::diagnostic::{Result, Source};
+use crate::formats::{Ignored, Model};
+use crate::net::{self, Question};
+use crate::pi::{self, Program};
+use crate::rewrite::RunOptions;
+use crate::search::Limits;
+
+/// News of a long check.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    Rewriting { rules: &'a str, steps: u64 },
+    Searching { states: usize },
+}
+
+#[derive(Clone)]
+pub struct CheckOptions<'a> {
+    /// The route to take in place of the usual one.
+    pub semantics: Option<&'a str>,
+    pub run: RunOptions,
+    /// Warnings are faults.
+    pub strict: bool,
+    /// Stop at the first fault.
+    pub first: bool,
+    pub reduce: bool,
+    pub max_states: usize,
+    pub timeout: Option<Duration>,
+    /// Return the model with its findings marked.
+    pub mark: bool,
+    pub progress: &'a (dyn Fn(Progress<'_>) + Sync),
+}
+
+impl Default for CheckOptions<'_> {
+    fn default() -> Self {
+        Self {
+            semantics: None,
+            run: RunOptions::default(),
+            strict: false,
+            first: false,
+            reduce: true,
+            max_states: Limits::default().max_states,
+            timeout: None,
+            mark: false,
+            progress: &|_| {},
+        }
+    }
+}
+
+impl CheckOptions<'_> {
+    pub(super) fn level(&self, kind: FindingKind) -> Level {
+        if self.strict || matches!(kind, FindingKind::Deadlock | FindingKind::Livelock) { Level::Fault } else { Level::Warning }
+    }
+}
+
+/// Finds deadlocks, livelocks, pile-ups and unreachable nodes.
+pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Result<Checked> {
+    let Model { id, name, kind, mut graph, span, ignored } = model;
+    let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    let route = library.route_for(&graph, "mwb", options.semantics)?;
+    let run = RunOptions { trace_links: true, deadline, ..options.run.clone() };
+    let translation = route.translate(graph.clone(), &run, &|rules, steps| (options.progress)(Progress::Rewriting { rules, steps }))?;
+
+    let text = Source::new(format!("the text that route `{}` wrote", route.name()), translation.emitted.text());
+    let is_edge = |site| translation.emitted.source_at(site).is_some_and(|source| source.as_edge().is_some());
+    let lowered = pi::lower(&Program::parse(&text)?, "Main", is_edge)?;
+    let search = net::Options {
+        reduce: options.reduce,
+        first: options.first,
+        strict: options.strict,
+        limits: Limits { max_states: options.max_states, deadline },
+        progress: &|states| (options.progress)(Progress::Searching { states }),
+    };
+    let analysis = net::analyse(&lowered.net, &search);
+
+    let witnesses = Tracer { model: &graph, translation: &translation, lowered: &lowered }.witnesses(&analysis);
+    let mut findings = feedback::explain(&mut graph, &witnesses, &route, options)?;
+    findings.extend(ignored.into_iter().map(|ignored| ignored_finding(ignored, options)));
+    if let Some(fault) = findings.iter().position(|finding| finding.level == Level::Fault).filter(|_| options.first) {
+        findings.truncate(fault + 1);
+    }
+    let verdict = if findings.iter().any(|finding| finding.level == Level::Fault) {
+        Verdict::Fault
+    } else if analysis.undecided.iter().any(|&(question, _)| options.level(kind_asked(question)) == Level::Fault) {
+        Verdict::Unknown
+    } else {
+        Verdict::Ok
+    };
+    Ok(Checked {
+        file: span.source.name().to_owned(),
+        id,
+        name,
+        kind,
+        via: "pi",
+        verdict,
+        states: analysis.states,
+        findings,
+        undecided: analysis.undecided.iter().map(|&(question, limit)| format!("{}: {limit}", kind_asked(question))).collect(),
+        marked: options.mark.then_some(graph),
+    })
+}
+
+fn kind_asked(question: Question) -> FindingKind {
+    match question {
+        Question::Deadlock => FindingKind::Deadlock,
+        Question::Livelock => FindingKind::Livelock,
+        Question::PileUp => FindingKind::PileUp,
+        Question::Firings => FindingKind::Unreachable,
+    }
+}
+
+fn ignored_finding(Ignored { id, message, span }: Ignored, options: &CheckOptions<'_>) -> Finding {
+    let named = Named { name: id.clone(), id, line: Some(span.line()), tokens: Vec::new(), reason: String::new(), hint: String::new() };
+    Finding { kind: FindingKind::Ignored, level: options.level(FindingKind::Ignored), message, nodes: vec![named], trace: Vec::new() }
+}

@@ -1,0 +1,98 @@
+//! Hands findings to a route's feedback rules as nodes of the `findings` metamodel, and reads back
+//! their words and their marks.
+
+use super::findings::id_of;
+use super::witness::Witness;
+use super::{CheckOptions, Finding, FindingKind, Named, Progress, Route, Step};
+use crate::diagnostic::Result;
+use crate::graph::{Direction, EdgeId, Element, Graph, NodeId, Value};
+
+/// Leaves the marks on `model`.
+pub(super) fn explain(model: &mut Graph, witnesses: &[Witness], route: &Route<'_>, options: &CheckOptions<'_>) -> Result<Vec<Finding>> {
+    let mut findings: Vec<Finding> = witnesses.iter().map(|witness| plain_finding(model, witness, options)).collect();
+    if findings.is_empty() && !options.mark {
+        return Ok(findings);
+    }
+    let grammars = route.feedback()?;
+    let Some(first) = grammars.first() else { return Ok(findings) };
+    let mut graph = model.clone().into_metamodel(first.metamodel())?;
+    let added = witnesses.iter().zip(&findings).map(|(witness, finding)| add_finding(&mut graph, witness, finding)).collect::<Result<Vec<_>>>()?;
+    for grammar in &grammars {
+        graph = route.run(grammar, graph, &options.run, &|rules, steps| (options.progress)(Progress::Rewriting { rules, steps }))?.graph;
+    }
+    for (finding, (node, edges)) in findings.iter_mut().zip(added) {
+        finding.message = graph.text(node, "message").to_owned();
+        for (named, edge) in finding.nodes.iter_mut().zip(edges) {
+            (named.reason, named.hint) = (graph.text(edge, "reason").to_owned(), graph.text(edge, "hint").to_owned());
+        }
+    }
+    if options.mark {
+        copy_attributes(&graph, model)?;
+    }
+    Ok(findings)
+}
+
+/// In words that suit any formalism.
+fn plain_finding(model: &Graph, witness: &Witness, options: &CheckOptions<'_>) -> Finding {
+    let ids = |edges: &[EdgeId]| edges.iter().map(|&edge| id_of(model, edge)).collect();
+    let nodes = witness.nodes.iter().map(|(node, held)| Named {
+        id: id_of(model, *node),
+        name: model.title(*node),
+        line: model.origin(*node).map(|origin| origin.span.line()),
+        tokens: ids(&held.before),
+        reason: String::new(),
+        hint: String::new(),
+    });
+    let step = |(node, edges): &(NodeId, Vec<EdgeId>)| {
+        let chose = model.all_edges_at(*node, Direction::Out).nth(edges.len()).is_some();
+        let labels: Vec<String> = edges.iter().filter(|_| chose).flat_map(|&edge| model.label(edge)).collect();
+        Step { id: id_of(model, *node), name: model.title(*node), gives: ids(edges), choice: labels.join(" ") }
+    };
+    let message = match witness.kind {
+        FindingKind::Deadlock => "a run can get stuck",
+        FindingKind::Livelock => "a run can enter a cycle that it can never leave",
+        FindingKind::PileUp => "an edge can hold two tokens",
+        FindingKind::Unreachable | FindingKind::Ignored => "some nodes never run",
+    };
+    Finding {
+        kind: witness.kind,
+        level: options.level(witness.kind),
+        message: message.to_owned(),
+        nodes: nodes.collect(),
+        trace: witness.trace.iter().map(step).collect(),
+    }
+}
+
+/// Returns the finding's node, and its edge to each node that it names.
+fn add_finding(graph: &mut Graph, witness: &Witness, finding: &Finding) -> Result<(NodeId, Vec<EdgeId>)> {
+    let (finding_type, names_type) = (graph.metamodel().node_type("Finding")?, graph.metamodel().edge_type("Names")?);
+    let node = graph.add_node(finding_type)?;
+    graph.set(node, "kind", finding.kind.to_string().as_str())?;
+    graph.set(node, "level", finding.level.to_string().as_str())?;
+    graph.set(node, "message", finding.message.as_str())?;
+    let path = witness.trace.iter().flat_map(|(node, edges)| std::iter::once(Element::Node(*node)).chain(edges.iter().map(|&edge| edge.into())));
+    let mut path: Vec<Element> = path.collect();
+    path.sort_unstable();
+    path.dedup();
+    graph.set(node, "path", path.into_iter().collect::<Value>())?;
+    let mut edges = Vec::new();
+    for (named, held) in &witness.nodes {
+        let edge = graph.add_edge(node, names_type, *named)?;
+        graph.set(edge, "tokens", held.before.iter().map(|&edge| Element::Edge(edge)).collect::<Value>())?;
+        graph.set(edge, "inside", held.inside)?;
+        edges.push(edge);
+    }
+    Ok((node, edges))
+}
+
+fn copy_attributes(from: &Graph, model: &mut Graph) -> Result<()> {
+    let metamodel = std::sync::Arc::clone(model.metamodel());
+    for element in model.elements().collect::<Vec<_>>() {
+        for attribute in &metamodel[model.type_of(element)].attributes {
+            if let Some(value) = from.get(element, &attribute.name) {
+                model.set_value(element, attribute.id, value.clone())?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! What a check finds, in the model's own terms. These types are also the JSON output.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::graph::{Element, Graph};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// The absence of faults is proved.
+    Ok,
+    Fault,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Fault,
+    Warning,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    Deadlock,
+    Livelock,
+    PileUp,
+    Unreachable,
+    Ignored,
+}
+
+macro_rules! display_as_serialized {
+    ($($ty:ty),*) => {$(
+        impl fmt::Display for $ty {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+
+display_as_serialized!(Verdict, Level, FindingKind);
+
+/// The result for one behaviour.
+#[derive(Clone, Debug, Serialize)]
+pub struct Checked {
+    pub file: String,
+    pub id: String,
+    pub name: String,
+    pub kind: String,
+    pub via: &'static str,
+    pub verdict: Verdict,
+    /// How many states were stored, after reduction.
+    pub states: usize,
+    pub findings: Vec<Finding>,
+    /// What was neither found nor ruled out, and why.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub undecided: Vec<String>,
+    /// The model with the findings marked on it, if that was asked for.
+    #[serde(skip)]
+    pub marked: Option<Graph>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub level: Level,
+    pub message: String,
+    pub nodes: Vec<Named>,
+    /// A run from the start to the state that shows it.
+    pub trace: Vec<Step>,
+}
+
+/// An element that a finding is about.
+#[derive(Clone, Debug, Serialize)]
+pub struct Named {
+    pub id: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// The ids of the edges into it that hold a token.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tokens: Vec<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub hint: String,
+}
+
+/// A node that runs.
+#[derive(Clone, Debug, Serialize)]
+pub struct Step {
+    pub id: String,
+    pub name: String,
+    /// The ids of the edges that it gives a token.
+    pub gives: Vec<String>,
+    /// Their labels, where it had other edges to choose.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub choice: String,
+}
+
+/// The file's own id for an element, where it has one.
+pub(super) fn id_of(graph: &Graph, element: impl Into<Element>) -> String {
+    let element = element.into();
+    graph.origin(element).map_or_else(|| element.to_string(), |origin| origin.id.to_string())
+}

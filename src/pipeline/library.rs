@@ -1,0 +1,135 @@
+//! Loads rule sets, metamodels and models, and compiles each rule set once.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::shelf::{Entry, Part, Shelf};
+use crate::diagnostic::{Diagnostic, Result, Span, read_bytes};
+use crate::formats::{self, Model};
+use crate::graph::{Graph, Metamodel, MetamodelFile};
+use crate::rewrite::{Grammar, GrammarFile};
+
+pub(super) struct Cache<T>(Mutex<FxHashMap<String, Result<Arc<T>>>>);
+
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Cache<T> {
+    /// Other threads wait while it loads, which costs less than loading twice.
+    pub fn get(&self, key: &str, load: impl FnOnce() -> Result<Arc<T>>) -> Result<Arc<T>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.to_owned()).or_insert_with(load).clone()
+    }
+}
+
+/// The shipped rule sets, and the user's own in front of them.
+pub struct Library {
+    pub(super) shelf: Shelf,
+    metamodels: Cache<Metamodel>,
+    grammars: Cache<Grammar>,
+    pub(super) manifests: Cache<super::route::Manifest>,
+}
+
+impl Library {
+    /// Each folder is a rule set, or holds some. They shadow later ones, and the shipped ones, by name.
+    pub fn new(folders: &[PathBuf]) -> Result<Self> {
+        Ok(Self { shelf: Shelf::new(folders)?, metamodels: Cache::default(), grammars: Cache::default(), manifests: Cache::default() })
+    }
+
+    /// Makes a folder or a file known as a rule set, and returns the name to ask for it by.
+    /// Anything that is no path is taken to be a name already.
+    pub fn open(&mut self, rules: &Path) -> Result<String> {
+        let file = if rules.is_dir() { rules.join(Part::Rules.file_name()) } else { rules.to_owned() };
+        if !file.exists() && rules.components().count() == 1 && rules.extension().is_none() {
+            return Ok(rules.display().to_string());
+        }
+        self.shelf.add_rule_file(&file)?;
+        Ok(file.display().to_string())
+    }
+
+    /// The types of these metamodels and of all that they use.
+    pub fn metamodel(&self, names: &[&str]) -> Result<Arc<Metamodel>> {
+        self.metamodel_at(names.iter().map(|&name| (name.to_owned(), None)).collect())
+    }
+
+    fn metamodel_at(&self, mut wanted: Vec<(String, Option<Span>)>) -> Result<Arc<Metamodel>> {
+        let key = format!("{:?}", wanted.iter().map(|(name, _)| name).collect::<Vec<_>>());
+        self.metamodels.get(&key, || {
+            let (mut entries, mut files) = (Vec::<&Entry>::new(), Vec::new());
+            wanted.reverse();
+            while let Some((name, span)) = wanted.pop() {
+                let entry = self.shelf.find(Part::Metamodel, &name, &[]).map_err(|error| error.at(span))?;
+                if !entries.iter().any(|known| std::ptr::eq(*known, entry)) {
+                    let file = MetamodelFile::parse(&entry.source)?;
+                    wanted.extend(file.uses().map(|(name, span)| (name.to_owned(), Some(span))));
+                    entries.push(entry);
+                    files.push(file);
+                }
+            }
+            Metamodel::combine(&files)
+        })
+    }
+
+    pub fn grammar(&self, name: &str) -> Result<Arc<Grammar>> {
+        self.grammars.get(name, || {
+            let lineage = self.lineage(name)?;
+            let (mut metamodels, mut helpers) = (Vec::new(), Vec::new());
+            for (entry, file) in &lineage {
+                metamodels.extend(file.metamodels().map(|(name, span)| (name.to_owned(), Some(span))));
+                for (name, span) in file.helpers() {
+                    helpers.push(self.shelf.find(Part::Helpers, name, &[]).map_err(|error| error.at(span))?);
+                }
+                helpers.extend(self.shelf.beside(entry, Part::Helpers));
+            }
+            if metamodels.is_empty() {
+                return Err(lineage[0].0.source.span(0..0).error("this rule set names no metamodel").hint("add `metamodel: [\"name\"],`"));
+            }
+            let helpers: Vec<_> = helpers.into_iter().map(|entry| Arc::clone(&entry.source)).collect();
+            let files: Vec<_> = lineage.into_iter().map(|(_, file)| file).collect();
+            Grammar::compile(&files, &self.metamodel_at(metamodels)?, &helpers).map(Arc::new)
+        })
+    }
+
+    /// A rule set, after those that it extends.
+    fn lineage(&self, name: &str) -> Result<Vec<(&Entry, GrammarFile)>> {
+        let (mut entries, mut files) = (Vec::new(), Vec::new());
+        let mut next = Some((name.to_owned(), None));
+        while let Some((name, span)) = next {
+            let entry = self.shelf.find(Part::Rules, &name, &entries).map_err(|error| error.at(span))?;
+            let file = GrammarFile::parse(&entry.source)?;
+            next = file.extends().map(|(name, span)| (name.to_owned(), Some(span)));
+            entries.push(entry);
+            files.push(file);
+        }
+        Ok(entries.into_iter().zip(files).rev().collect())
+    }
+
+    /// The rule set's `start.ron`, or else an empty graph.
+    pub fn start_graph(&self, name: &str) -> Result<Graph> {
+        let metamodel = Arc::clone(self.grammar(name)?.metamodel());
+        let Some(start) = self.lineage(name)?.iter().rev().find_map(|(entry, _)| self.shelf.beside(entry, Part::Start)) else {
+            return Ok(Graph::new(&metamodel));
+        };
+        let models = self.parse(start.source.name(), start.source.text().as_bytes())?;
+        models.into_iter().next().map(|model| model.graph).ok_or_else(|| Diagnostic::new("the start graph is empty"))
+    }
+
+    /// Every behaviour in a file.
+    pub fn read(&self, file: &Path) -> Result<Vec<Model>> {
+        self.parse(&file.display().to_string(), &read_bytes(file)?)
+    }
+
+    /// Every behaviour in a file's contents.
+    pub fn parse(&self, name: &str, bytes: &[u8]) -> Result<Vec<Model>> {
+        formats::read(name, bytes, &|names| self.metamodel(names))
+    }
+
+    /// The rule files in the user's folders that have played no part so far.
+    pub fn unused(&self) -> impl Iterator<Item = &str> {
+        self.shelf.unused()
+    }
+}

@@ -1,0 +1,14 @@
+//! Chains rule sets into routes, checks what they write, and carries the findings back to the model.
+
+mod check;
+mod feedback;
+mod findings;
+mod library;
+mod route;
+mod shelf;
+mod witness;
+
+pub use check::{CheckOptions, Progress, check};
+pub use findings::{Checked, Finding, FindingKind, Level, Named, Step, Verdict};
+pub use library::Library;
+pub use route::{Route, Translation};

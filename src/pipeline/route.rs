@@ -1,0 +1,123 @@
+//! Routes: manifests that say which rule sets take a model to a notation, and its findings back.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::Library;
+use super::shelf::Part;
+use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::graph::{Graph, Value};
+use crate::notation::{self, Entries, Located, Name};
+use crate::rewrite::{Emitted, Grammar, Outcome, Run, RunOptions};
+
+#[derive(Deserialize)]
+#[serde(rename = "Route", deny_unknown_fields)]
+pub(super) struct Manifest {
+    version: Located<u32>,
+    pub name: Name,
+    input: Name,
+    passes: Vec<Name>,
+    output: String,
+    #[serde(default)]
+    feedback: Vec<Name>,
+    #[serde(default)]
+    params: Entries<Value>,
+}
+
+impl Manifest {
+    pub fn parse(source: &Arc<Source>) -> Result<Self> {
+        notation::parse(source, |manifest: &Self| &manifest.version)
+    }
+
+    fn takes(&self, graph: &Graph) -> bool {
+        graph.metamodel().names().contains(&self.input)
+    }
+}
+
+pub struct Route<'a> {
+    library: &'a Library,
+    source: &'a Arc<Source>,
+    manifest: Arc<Manifest>,
+}
+
+/// What a route's passes leave.
+pub struct Translation {
+    /// Its trace links lead back to the elements of the model, whose ids it shares.
+    pub graph: Graph,
+    pub emitted: Emitted,
+}
+
+impl Library {
+    pub fn route(&self, name: &str) -> Result<Route<'_>> {
+        let source = &self.shelf.find(Part::Route, name, &[])?.source;
+        Ok(Route { library: self, source, manifest: self.manifests.get(name, || Manifest::parse(source).map(Arc::new))? })
+    }
+
+    /// The route for a graph to `target`, which names a route or its output. `semantics` names
+    /// another route to the same output.
+    pub fn route_for(&self, graph: &Graph, target: &str, semantics: Option<&str>) -> Result<Route<'_>> {
+        let named = self.route(target)?;
+        let output = named.manifest.output.clone();
+        let route = semantics.map_or(Ok(named), |name| self.route(name))?;
+        if route.manifest.output != output {
+            return Err(Diagnostic::new(format!("route `{}` writes `{}`, not `{output}`", route.name(), route.manifest.output)));
+        }
+        if route.manifest.takes(graph) {
+            return Ok(route);
+        }
+        for entry in self.shelf.all(Part::Route).filter(|_| semantics.is_none()) {
+            let other = self.route(entry.name())?;
+            if other.manifest.output == output && other.manifest.takes(graph) {
+                return Ok(other);
+            }
+        }
+        let (input, given) = (route.manifest.input.as_str(), graph.metamodel().names().join("`, `"));
+        Err(Diagnostic::new(format!("route `{}` takes a model of metamodel `{input}`, and this one is of `{given}`", route.name()))
+            .hint(format!("write a route.ron with this input and the output \"{output}\", and give its folder to --rules")))
+    }
+}
+
+impl Route<'_> {
+    pub fn name(&self) -> &str {
+        &self.manifest.name
+    }
+
+    fn grammars(&self, names: &[Name]) -> Result<Vec<Arc<Grammar>>> {
+        names.iter().map(|name| self.library.grammar(name).map_err(|error| error.at(name.span(self.source)))).collect()
+    }
+
+    /// The rule sets that explain findings and mark them on the model.
+    pub(super) fn feedback(&self) -> Result<Vec<Arc<Grammar>>> {
+        self.grammars(&self.manifest.feedback)
+    }
+
+    /// Runs the passes in turn. Each parameter goes to every rule set that declares it.
+    pub fn translate(&self, mut graph: Graph, options: &RunOptions, progress: &dyn Fn(&str, u64)) -> Result<Translation> {
+        let passes = self.grammars(&self.manifest.passes)?;
+        for (name, _) in self.params(options) {
+            let declares = |grammars: &[Arc<Grammar>]| grammars.iter().any(|grammar| grammar.param_names().any(|known| known == name));
+            if !declares(&passes) && !declares(&self.feedback()?) {
+                let error = Diagnostic::new(format!("no rule set of route `{}` has a parameter `{name}`", self.name()));
+                return Err(error.suggest(&name, passes.iter().flat_map(|grammar| grammar.param_names())));
+            }
+        }
+        let mut emitted = Emitted::default();
+        for grammar in &passes {
+            let outcome = self.run(grammar, graph, options, progress)?;
+            emitted.append(&outcome.emitted);
+            graph = outcome.graph;
+        }
+        Ok(Translation { graph, emitted })
+    }
+
+    pub(super) fn run(&self, grammar: &Grammar, graph: Graph, options: &RunOptions, progress: &dyn Fn(&str, u64)) -> Result<Outcome> {
+        let params = self.params(options).filter(|(name, _)| grammar.param_names().any(|known| known == name)).collect();
+        Run::start(grammar, graph, &RunOptions { params, ..*options })?.finish(&|steps| progress(grammar.name(), steps))
+    }
+
+    /// The manifest's, and after them those that override them.
+    fn params<'a>(&'a self, options: &'a RunOptions) -> impl Iterator<Item = (String, String)> + 'a {
+        self.manifest.params.iter().map(|(name, value)| (name.to_string(), value.to_argument())).chain(options.params.iter().cloned())
+    }
+}

@@ -1,0 +1,78 @@
+//! Results for people to read.
+
+use super::Report;
+use crate::pipeline::{Checked, Finding, FindingKind, Step, Verdict};
+use crate::rewrite::{Grammar, Outcome};
+
+const MAX_NODES: usize = 8;
+/// A longer trace shows this many steps from each end. JSON has them all.
+const STEPS_AT_EACH_END: usize = 12;
+
+pub fn check_text(report: &Report) -> String {
+    let mut lines = Vec::new();
+    for checked in &report.results {
+        let states = counted(checked.states, "state");
+        lines.push(format!("{}: {}: {} (via {}, {states})", checked.file, checked.name, checked.verdict, checked.via));
+        for finding in &checked.findings {
+            lines.push(format!("  {}", headline(finding)));
+            add_details(&mut lines, &checked.file, finding);
+        }
+        lines.extend(checked.undecided.iter().map(|undecided| format!("  not decided: {undecided}")));
+    }
+    if report.results.len() + report.errors.len() > 1 {
+        let with = |verdict| report.results.iter().filter(|checked| checked.verdict == verdict).count();
+        let (ok, fault, unknown) = (with(Verdict::Ok), with(Verdict::Fault), with(Verdict::Unknown));
+        lines.push(format!("{ok} ok, {fault} with a fault, {unknown} unknown, {}", counted(report.errors.len(), "error")));
+    }
+    // A name in a model must not be able to drive the terminal.
+    lines.iter().map(|line| line.replace(char::is_control, " ") + "\n").collect()
+}
+
+/// The lines under a picture's title.
+pub fn caption(checked: &Checked) -> Vec<String> {
+    let verdict = match checked.verdict {
+        Verdict::Ok => Some("ok: it cannot get stuck".to_owned()),
+        Verdict::Unknown => Some(format!("unknown: {}", checked.undecided.join("; "))),
+        Verdict::Fault => None,
+    };
+    verdict.into_iter().chain(checked.findings.iter().map(headline)).collect()
+}
+
+fn headline(finding: &Finding) -> String {
+    format!("{} ({}): {}", finding.kind, finding.level, finding.message)
+}
+
+fn add_details(lines: &mut Vec<String>, file: &str, finding: &Finding) {
+    for node in finding.nodes.iter().take(MAX_NODES) {
+        let place = node.line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"));
+        let reason = if node.reason.is_empty() { String::new() } else { format!(": {}", node.reason) };
+        lines.push(format!("    {place}: {}{reason}", node.name));
+        lines.extend((!node.hint.is_empty()).then(|| format!("      help: {}", node.hint)));
+    }
+    if finding.nodes.len() > MAX_NODES {
+        lines.push(format!("    and {} more", finding.nodes.len() - MAX_NODES));
+    }
+    if matches!(finding.kind, FindingKind::Unreachable | FindingKind::Ignored) || finding.trace.is_empty() {
+        return;
+    }
+    lines.push("    steps:".to_owned());
+    let (count, width) = (finding.trace.len(), finding.trace.len().to_string().len());
+    let hidden = if count > 2 * STEPS_AT_EACH_END + 1 { STEPS_AT_EACH_END..count - STEPS_AT_EACH_END } else { 0..0 };
+    for (index, Step { name, choice, .. }) in finding.trace.iter().enumerate() {
+        if !hidden.contains(&index) {
+            lines.push(format!("      {:>width$}. {name} {choice}", index + 1).trim_end().to_owned());
+        } else if index == hidden.start {
+            lines.push(format!("      ... {} more steps", hidden.len()));
+        }
+    }
+}
+
+pub fn rewrite_text(grammar: &Grammar, outcome: &Outcome) -> String {
+    let applications = counted(outcome.applications.iter().sum::<u64>() as usize, "application");
+    let (nodes, edges) = (counted(outcome.graph.node_count(), "node"), counted(outcome.graph.edge_count(), "edge"));
+    format!("{}: {applications}, leaving {nodes} and {edges}\n", grammar.name())
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,225 @@
+//! Runs search plans against the graph.
+
+use smallvec::SmallVec;
+
+use super::pattern::Slot;
+use super::plan::{ALL_GUARDS, Bind, Check, DANGLING_GUARD, Guards, Plan};
+use super::replacement::{Each, Instance};
+use super::rule::Rule;
+use super::script::{Dependency, Sandbox, Scalar};
+use super::world::{Key, World};
+use crate::diagnostic::Diagnostic;
+use crate::graph::{Direction, EdgeId, Element, NO_EDGE, NodeId, Port, TypeId};
+
+/// What searches leave behind for the scheduler, and the buffer that they share.
+#[derive(Default)]
+pub(super) struct Notes {
+    /// The element bound to each label.
+    pub ids: Vec<u32>,
+    /// The top-level tests that have failed.
+    pub failed: Guards,
+    /// Matches that a script turned down, with what it read.
+    pub turned_down: Vec<(Key, Vec<Dependency>)>,
+    /// Ends the search.
+    pub error: Option<Diagnostic>,
+    reads: Vec<Dependency>,
+}
+
+pub(super) struct Matcher<'a> {
+    world: &'a World,
+    sandbox: &'a Sandbox,
+    rule: &'a Rule,
+    pub notes: &'a mut Notes,
+    /// A native condition had no answer, so Rhai must give it.
+    undecided: bool,
+    /// How many patterns deep the search is; the left side is 0.
+    depth: usize,
+}
+
+/// Called at each match; true ends the search.
+type Visit<'a, 'm> = Option<&'a mut dyn FnMut(&mut Matcher<'m>) -> bool>;
+
+impl<'m> Matcher<'m> {
+    #[inline]
+    pub fn new(world: &'m World, sandbox: &'m Sandbox, rule: &'m Rule, notes: &'m mut Notes) -> Self {
+        Self { world, sandbox, rule, notes, undecided: false, depth: 0 }
+    }
+
+    /// Binds the least match or, with `resume`, the least that is not below the bound ids.
+    #[inline]
+    pub fn first(&mut self, plan: &Plan, resume: bool) -> bool {
+        self.passes(&plan.entry) && self.step(plan, 0, resume, &mut None) && self.notes.error.is_none()
+    }
+
+    /// Visits every match in order.
+    pub fn all(&mut self, plan: &Plan, mut visit: impl FnMut(&mut Self)) {
+        let mut go_on = |matcher: &mut Self| {
+            visit(matcher);
+            matcher.notes.error.is_some()
+        };
+        let _stopped = self.passes(&plan.entry) && self.step(plan, 0, false, &mut Some(&mut go_on));
+    }
+
+    /// The left side's ids.
+    #[inline]
+    pub fn key(&self) -> Key {
+        Key::from_slice(&self.notes.ids[..self.rule.lhs_size])
+    }
+
+    /// All the matches of these for-all patterns, and of those inside them.
+    pub fn instances(&mut self, each: &[Each]) -> Vec<Vec<Instance>> {
+        self.depth += 1;
+        let mut rows_of = |each: &Each| {
+            let mut rows = Vec::new();
+            self.all(&each.plan, |matcher| rows.push(Instance::new(&each.part, matcher)));
+            rows
+        };
+        let instances = each.iter().map(&mut rows_of).collect();
+        self.depth -= 1;
+        instances
+    }
+
+    fn step(&mut self, plan: &Plan, at: usize, mut resume: bool, visit: &mut Visit<'_, 'm>) -> bool {
+        let Some(step) = plan.steps.get(at) else {
+            let accepted = plan.last.is_empty() || self.passes_last(&plan.last);
+            return self.notes.error.is_some() || accepted && visit.as_mut().is_none_or(|visit| visit(self));
+        };
+        let graph = &self.world.graph;
+        let has_type = |element: Element, ty: Option<TypeId>| ty.is_none_or(|ty| graph.is_a(element, ty));
+        match step.bind {
+            Bind::Scan { node, ty } => {
+                let start = if resume { self.notes.ids[node.index()] } else { 0 };
+                let mut from = start;
+                while let Some(found) = graph.first_node_from(from, ty) {
+                    self.notes.ids[node.index()] = found;
+                    if self.passes(&step.checks) && self.step(plan, at + 1, resume && found == start, visit) {
+                        return true;
+                    }
+                    from = found + 1;
+                }
+            }
+            Bind::Follow { edge, ty, from, port, to, to_type } => {
+                let direction = port.direction();
+                let mut candidate = self.first_edge(edge, from, port, &mut resume);
+                while candidate != NO_EDGE {
+                    let far = graph.end(candidate, direction.reverse());
+                    if has_type(candidate.into(), ty) && has_type(far.into(), to_type) {
+                        (self.notes.ids[edge.index()], self.notes.ids[to.index()]) = (candidate.0, far.0);
+                        if self.passes(&step.checks) && self.step(plan, at + 1, resume, visit) {
+                            return true;
+                        }
+                    }
+                    (candidate, resume) = (graph.next_in_list(candidate, direction), false);
+                }
+            }
+            Bind::Between { edge, ty, ends, ports } => {
+                // Look from the end with fewer edges, so that a hub costs nothing.
+                let length = |side: usize| graph.list(ends[side].node(&self.notes.ids), ports[side]).length;
+                let near = usize::from(length(0) > 1 && length(1) < length(0));
+                let (direction, far) = (ports[near].direction(), ends[1 - near].node(&self.notes.ids));
+                let mut candidate = self.first_edge(edge, ends[near], ports[near], &mut resume);
+                while candidate != NO_EDGE {
+                    if graph.end(candidate, direction.reverse()) == far && has_type(candidate.into(), ty) {
+                        self.notes.ids[edge.index()] = candidate.0;
+                        if self.passes(&step.checks) && self.step(plan, at + 1, resume, visit) {
+                            return true;
+                        }
+                    }
+                    (candidate, resume) = (graph.next_in_list(candidate, direction), false);
+                }
+            }
+        }
+        self.notes.error.is_some()
+    }
+
+    /// Clears `resume` if the edge to resume at has gone.
+    #[inline]
+    fn first_edge(&self, edge: Slot, from: Slot, port: Port, resume: &mut bool) -> EdgeId {
+        let graph = &self.world.graph;
+        if !*resume {
+            return graph.list(from.node(&self.notes.ids), port).first;
+        }
+        let mut candidate = EdgeId(self.notes.ids[edge.index()]);
+        while candidate != NO_EDGE && !graph.contains(candidate) {
+            (candidate, *resume) = (graph.next_in_list(candidate, port.direction()), false);
+        }
+        candidate
+    }
+
+    #[inline]
+    fn passes(&mut self, checks: &[Check]) -> bool {
+        checks.iter().all(|check| self.check(check))
+    }
+
+    fn passes_last(&mut self, checks: &[Check]) -> bool {
+        if self.depth > 0 {
+            return self.passes(checks);
+        }
+        self.notes.reads.clear();
+        let passed = self.passes(checks);
+        if !passed && !self.notes.reads.is_empty() {
+            let turned_down = (self.key(), std::mem::take(&mut self.notes.reads));
+            self.notes.turned_down.push(turned_down);
+        }
+        passed
+    }
+
+    #[inline(always)]
+    fn check(&mut self, check: &Check) -> bool {
+        let (graph, ids) = (&self.world.graph, &self.notes.ids);
+        let (passed, guard) = match check {
+            Check::Is(slot, ty) => {
+                return graph.contains(slot.element(ids)) && ty.is_none_or(|ty| graph.is_a(slot.node(ids), ty));
+            }
+            Check::Distinct(a, b) => return ids[a.index()] != ids[b.index()],
+            Check::Unhandled(slot) => return !self.world.is_handled(slot.element(ids)),
+            Check::NotYetApplied(slots) => return !self.world.was_applied(self.rule.index, &key_of(slots, ids)),
+            Check::Native(condition, guard) => match condition.evaluate(self.world, ids) {
+                Some(Scalar::Bool(holds)) => (holds, *guard),
+                _ => {
+                    self.undecided = true;
+                    return true;
+                }
+            },
+            Check::Nested { wanted, plan, guard } => {
+                self.depth += 1;
+                let found = self.first(plan, false);
+                self.depth -= 1;
+                (found == *wanted && self.notes.error.is_none(), *guard)
+            }
+            Check::Script { always, .. } if !always && !self.undecided => return true,
+            Check::Script { script, always } => {
+                let holds = self.sandbox.test(script, self.world, ids, &mut self.notes.reads);
+                let holds = holds.map_err(|error| self.notes.error = Some(error)).unwrap_or(false);
+                (holds, if *always && !self.undecided { 0 } else { ALL_GUARDS })
+            }
+            Check::NoDanglingEdge => (self.leaves_no_dangling_edge(), DANGLING_GUARD),
+        };
+        if !passed {
+            self.notes.failed |= guard;
+        }
+        passed
+    }
+
+    fn leaves_no_dangling_edge(&mut self) -> bool {
+        let body = &self.rule.body;
+        let mut deleted = SmallVec::<[Element; 16]>::new();
+        let mut whole = Instance::new(body, self);
+        whole.visit(body, &mut self.notes.ids, &mut |part, _, ids| {
+            deleted.extend(part.replacement.delete.iter().map(|slot| slot.element(ids)));
+        });
+        deleted.sort_unstable();
+        deleted.dedup();
+        let graph = &self.world.graph;
+        let is_deleted = |node: NodeId| deleted.binary_search(&node.into()).is_ok();
+        let edges = deleted.iter().filter_map(|element| element.as_edge());
+        let ends_freed = edges.flat_map(|edge| [Direction::Out, Direction::In].map(|end| graph.end(edge, end)));
+        let ends_there: usize =
+            deleted.iter().filter_map(|element| element.as_node()).map(|node| graph.total_degree(node)).sum();
+        ends_freed.filter(|&node| is_deleted(node)).count() == ends_there
+    }
+}
+
+pub(super) fn key_of(slots: &[Slot], ids: &[u32]) -> Key {
+    slots.iter().map(|slot| ids[slot.index()]).collect()
+}

@@ -1,0 +1,213 @@
+//! Evaluates simple expressions without calling Rhai.
+//!
+//! It either gives the answer that Rhai would give, or none: overflow, floats and mixed types are
+//! left to Rhai, which also words the errors.
+
+use rhai::{AST, ASTFlags, Expr, FnCallExpr, Stmt};
+
+use super::{Sandbox, Variable, host};
+use crate::graph::{AttributeId, Text, Value};
+use crate::rewrite::pattern::Slot;
+use crate::rewrite::world::World;
+
+#[derive(Clone, Debug)]
+pub(in crate::rewrite) enum Expression {
+    Constant(Value),
+    Param(usize),
+    Read(Read),
+    Not(Box<Self>),
+    /// `&&` goes on while its operands are true, `||` while they are false.
+    Chain {
+        while_they_are: bool,
+        operands: Vec<Self>,
+    },
+    Binary(Operator, Box<[Self; 2]>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::rewrite) enum Read {
+    Attribute(Slot, AttributeId),
+    Variable(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::rewrite) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    /// Holds if the left operand is less, equal or greater, as these say.
+    Compare([bool; 3]),
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::rewrite) enum Scalar<'a> {
+    Bool(bool),
+    Int(i64),
+    Text(&'a Text),
+}
+
+impl From<Scalar<'_>> for Value {
+    #[inline]
+    fn from(scalar: Scalar<'_>) -> Self {
+        match scalar {
+            Scalar::Bool(value) => Self::Bool(value),
+            Scalar::Int(value) => Self::Int(value),
+            Scalar::Text(value) => Self::Text(value.clone()),
+        }
+    }
+}
+
+impl Expression {
+    #[inline]
+    pub fn evaluate<'a>(&'a self, world: &'a World, ids: &[u32]) -> Option<Scalar<'a>> {
+        let value = match self {
+            Self::Constant(value) => value,
+            Self::Param(index) => &world.params[*index],
+            Self::Read(Read::Variable(index)) => &world.variables[*index],
+            Self::Read(Read::Attribute(slot, attribute)) => world.graph.value(slot.element(ids), *attribute)?,
+            _ => return self.combine(world, ids),
+        };
+        match value {
+            Value::Bool(value) => Some(Scalar::Bool(*value)),
+            Value::Int(value) => Some(Scalar::Int(*value)),
+            Value::Text(value) => Some(Scalar::Text(value)),
+            _ => None,
+        }
+    }
+
+    fn combine<'a>(&'a self, world: &'a World, ids: &[u32]) -> Option<Scalar<'a>> {
+        let truth = |operand: &Self| match operand.evaluate(world, ids)? {
+            Scalar::Bool(value) => Some(value),
+            _ => None,
+        };
+        match self {
+            Self::Binary(operator, operands) => {
+                operator.apply(operands[0].evaluate(world, ids)?, operands[1].evaluate(world, ids)?)
+            }
+            Self::Not(operand) => Some(Scalar::Bool(!truth(operand)?)),
+            Self::Chain { while_they_are, operands } => {
+                let decisive = operands.iter().map(truth).find(|&value| value != Some(*while_they_are));
+                decisive.unwrap_or(Some(*while_they_are)).map(Scalar::Bool)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn reads(&self) -> Vec<Read> {
+        match self {
+            Self::Constant(_) | Self::Param(_) => Vec::new(),
+            Self::Read(read) => vec![*read],
+            Self::Not(operand) => operand.reads(),
+            Self::Chain { operands, .. } => operands.iter().flat_map(Self::reads).collect(),
+            Self::Binary(_, operands) => operands.iter().flat_map(Self::reads).collect(),
+        }
+    }
+
+    pub fn slots(&self) -> Vec<Slot> {
+        self.reads()
+            .into_iter()
+            .filter_map(|read| if let Read::Attribute(slot, _) = read { Some(slot) } else { None })
+            .collect()
+    }
+}
+
+impl Operator {
+    fn named(symbol: &str) -> Option<Self> {
+        Some(match symbol {
+            "+" => Self::Add,
+            "-" => Self::Subtract,
+            "*" => Self::Multiply,
+            "/" => Self::Divide,
+            "%" => Self::Remainder,
+            "==" => Self::Compare([false, true, false]),
+            "!=" => Self::Compare([true, false, true]),
+            "<" => Self::Compare([true, false, false]),
+            "<=" => Self::Compare([true, true, false]),
+            ">" => Self::Compare([false, false, true]),
+            ">=" => Self::Compare([false, true, true]),
+            _ => return None,
+        })
+    }
+
+    #[inline]
+    fn apply<'a>(self, left: Scalar<'_>, right: Scalar<'_>) -> Option<Scalar<'a>> {
+        use Scalar::{Bool, Int};
+        let compared = |holds: [bool; 3], order: std::cmp::Ordering| Some(Bool(holds[(order as i8 + 1) as usize]));
+        match (self, left, right) {
+            (Self::Compare(holds), Int(a), Int(b)) => compared(holds, a.cmp(&b)),
+            (Self::Compare(holds), Bool(a), Bool(b)) => compared(holds, a.cmp(&b)),
+            (Self::Compare(holds), Scalar::Text(a), Scalar::Text(b)) => compared(holds, a.cmp(b)),
+            (Self::Add, Int(a), Int(b)) => a.checked_add(b).map(Int),
+            (Self::Subtract, Int(a), Int(b)) => a.checked_sub(b).map(Int),
+            (Self::Multiply, Int(a), Int(b)) => a.checked_mul(b).map(Int),
+            (Self::Divide, Int(a), Int(b)) => a.checked_div(b).map(Int),
+            (Self::Remainder, Int(a), Int(b)) => a.checked_rem(b).map(Int),
+            _ => None,
+        }
+    }
+}
+
+impl Sandbox {
+    /// The operands of a script's outermost `&&`, with None for each that needs Rhai.
+    pub(super) fn native_conjuncts(&self, ast: &AST, variables: &[Variable]) -> Vec<Option<Expression>> {
+        match ast.statements() {
+            [Stmt::Expr(expr)] if let Expr::And(operands, _) = &**expr => {
+                operands.iter().map(|operand| self.native(operand, variables)).collect()
+            }
+            _ => vec![self.native_whole(ast, variables)],
+        }
+    }
+
+    pub(super) fn native_whole(&self, ast: &AST, variables: &[Variable]) -> Option<Expression> {
+        match ast.statements() {
+            [Stmt::Expr(expr)] => self.native(expr, variables),
+            [Stmt::FnCall(call, _)] => self.native_call(call, variables),
+            _ => None,
+        }
+    }
+
+    fn native(&self, expr: &Expr, variables: &[Variable]) -> Option<Expression> {
+        Some(match expr {
+            Expr::BoolConstant(value, _) => Expression::Constant(Value::Bool(*value)),
+            Expr::IntegerConstant(value, _) => Expression::Constant(Value::Int(*value)),
+            Expr::StringConstant(value, _) => Expression::Constant(Value::Text(value.clone())),
+            Expr::And(operands, _) | Expr::Or(operands, _) => Expression::Chain {
+                while_they_are: matches!(expr, Expr::And(..)),
+                operands: operands.iter().map(|operand| self.native(operand, variables)).collect::<Option<_>>()?,
+            },
+            Expr::FnCall(call, _) => self.native_call(call, variables)?,
+            Expr::Dot(parts, flags, _) if !flags.contains(ASTFlags::NEGATED) => match (&parts.lhs, &parts.rhs) {
+                (Expr::Variable(owner, ..), Expr::Property(property, _)) => {
+                    self.native_property(&owner.1, &property.2, variables)?
+                }
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    fn native_property(&self, owner: &str, property: &str, variables: &[Variable]) -> Option<Expression> {
+        let among = |names: &[String]| names.iter().position(|name| name == property);
+        match host::GLOBALS.iter().position(|&global| global == owner) {
+            Some(0) => among(&self.vocabulary.params).map(Expression::Param),
+            Some(_) => among(&self.vocabulary.variables).map(|index| Expression::Read(Read::Variable(index))),
+            None => {
+                let (slot, ty) = variables.iter().find(|variable| variable.name == owner)?.label()?;
+                Some(Expression::Read(Read::Attribute(slot, self.metamodel[ty?].attribute(property).ok()?.id)))
+            }
+        }
+    }
+
+    fn native_call(&self, call: &FnCallExpr, variables: &[Variable]) -> Option<Expression> {
+        let operand = |index: usize| self.native(&call.args[index], variables);
+        let binary = |operator, left, right| Some(Expression::Binary(operator, Box::new([left, right])));
+        match (call.name.as_str(), call.args.len()) {
+            ("!", 1) => Some(Expression::Not(Box::new(operand(0)?))),
+            ("-", 1) => binary(Operator::Subtract, Expression::Constant(Value::Int(0)), operand(0)?),
+            (symbol, 2) => binary(Operator::named(symbol)?, operand(0)?, operand(1)?),
+            _ => None,
+        }
+    }
+}

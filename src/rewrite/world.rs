@@ -1,0 +1,176 @@
+//! Everything that a run can change. Each change goes through the journal, which drives
+//! re-matching and undo.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::Emitted;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::graph::{AttributeId, EdgeId, Element, Graph, IdSet, NodeId, Text, TypeId, Value};
+
+const MAX_EMITTED_BYTES: usize = 1 << 30;
+const MAX_UNIQUE_NAMES: usize = 50_000_000;
+
+/// The ids of some labels' elements.
+pub(super) type Key = SmallVec<[u32; 8]>;
+
+/// A change, with what it takes to undo it.
+pub(super) enum Change {
+    Added(Element),
+    Removed(Element),
+    Set(Element, AttributeId, Value),
+    Variable(usize, Value),
+    Once(usize, Box<[u32]>),
+    Handled(Element),
+    Emitted(usize),
+    /// A name that was wanted, and how often it had been before.
+    Named(Text, u32),
+}
+
+pub(super) struct World {
+    pub graph: Graph,
+    pub params: Vec<Value>,
+    pub variables: Vec<Value>,
+    pub sections: Vec<Emitted>,
+    /// By rule, the keys that it has been applied to.
+    once: Vec<FxHashSet<Box<[u32]>>>,
+    handled: [IdSet; 2],
+    names: FxHashMap<Text, u32>,
+    pub journal: Vec<Change>,
+}
+
+impl World {
+    pub fn new(graph: Graph, params: Vec<Value>, variables: Vec<Value>, sections: usize, rules: usize) -> Self {
+        Self {
+            graph,
+            params,
+            variables,
+            sections: vec![Emitted::default(); sections],
+            once: vec![FxHashSet::default(); rules],
+            handled: Default::default(),
+            names: FxHashMap::default(),
+            journal: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn add_node(&mut self, ty: TypeId) -> Result<NodeId> {
+        let node = self.graph.add_node(ty)?;
+        self.journal.push(Change::Added(node.into()));
+        Ok(node)
+    }
+
+    #[inline]
+    pub fn add_edge(&mut self, source: NodeId, ty: TypeId, target: NodeId) -> Result<EdgeId> {
+        let edge = self.graph.add_edge(source, ty, target)?;
+        self.journal.push(Change::Added(edge.into()));
+        Ok(edge)
+    }
+
+    /// A node takes its edges with it. Does nothing to an element that is already deleted.
+    #[inline]
+    pub fn remove(&mut self, element: Element) {
+        if !self.graph.contains(element) {
+            return;
+        }
+        match element {
+            Element::Edge(edge) => self.graph.remove_edge(edge),
+            Element::Node(node) => {
+                while let Some(edge) = self.graph.any_edge_at(node) {
+                    self.graph.remove_edge(edge);
+                    self.journal.push(Change::Removed(edge.into()));
+                }
+                self.graph.remove_node(node);
+            }
+        }
+        self.journal.push(Change::Removed(element));
+    }
+
+    #[inline]
+    pub fn set(&mut self, element: Element, attribute: AttributeId, value: Value) -> Result<()> {
+        let before = self.graph.set_value(element, attribute, value)?;
+        if self.graph.value(element, attribute) != Some(&before) {
+            self.journal.push(Change::Set(element, attribute, before));
+        }
+        Ok(())
+    }
+
+    pub fn set_variable(&mut self, variable: usize, value: Value) {
+        if self.variables[variable] != value {
+            let before = std::mem::replace(&mut self.variables[variable], value);
+            self.journal.push(Change::Variable(variable, before));
+        }
+    }
+
+    pub fn was_applied(&self, rule: usize, key: &[u32]) -> bool {
+        self.once[rule].contains(key)
+    }
+
+    pub fn mark_applied(&mut self, rule: usize, key: &[u32]) {
+        if self.once[rule].insert(key.into()) {
+            self.journal.push(Change::Once(rule, key.into()));
+        }
+    }
+
+    #[inline]
+    pub fn is_handled(&self, element: Element) -> bool {
+        let (side, id) = element.split();
+        self.handled[side].contains(id)
+    }
+
+    pub fn mark_handled(&mut self, element: Element) {
+        if !self.is_handled(element) {
+            let (side, id) = element.split();
+            self.handled[side].insert(id);
+            self.journal.push(Change::Handled(element));
+        }
+    }
+
+    pub fn emit(&mut self, section: usize, source: Option<Element>, parts: [&str; 2]) -> Result<()> {
+        if self.sections.iter().map(Emitted::size).sum::<usize>() > MAX_EMITTED_BYTES {
+            return Err(Diagnostic::new("the rules have emitted more than the limit of 1 GiB of text").limit());
+        }
+        self.sections[section].push(source, parts);
+        self.journal.push(Change::Emitted(section));
+        Ok(())
+    }
+
+    /// `wanted` the first time, then `wanted_2` and so on; never the same text twice.
+    pub fn unique(&mut self, wanted: Text) -> Result<Text> {
+        let mut name = wanted.clone();
+        while self.count_name(&name) > 1 {
+            let count = if name == wanted { self.names[&wanted] } else { self.count_name(&wanted) };
+            name = format!("{wanted}_{count}").into();
+        }
+        match self.names.len() > MAX_UNIQUE_NAMES {
+            true => Err(Diagnostic::new(format!("the rules have made more than {MAX_UNIQUE_NAMES} names")).limit()),
+            false => Ok(name),
+        }
+    }
+
+    fn count_name(&mut self, name: &Text) -> u32 {
+        let count = self.names.entry(name.clone()).or_default();
+        self.journal.push(Change::Named(name.clone(), *count));
+        *count += 1;
+        *count
+    }
+
+    /// Undoes the changes after the first `length`.
+    pub fn undo_to(&mut self, length: usize) {
+        for change in self.journal.drain(length..).rev() {
+            match change {
+                Change::Added(element) => self.graph.forget(element),
+                Change::Removed(Element::Node(node)) => self.graph.revive_node(node),
+                Change::Removed(Element::Edge(edge)) => self.graph.revive_edge(edge),
+                Change::Set(element, attribute, before) => {
+                    self.graph.set_value(element, attribute, before).expect("the attribute held this value before");
+                }
+                Change::Variable(variable, before) => self.variables[variable] = before,
+                Change::Once(rule, key) => drop(self.once[rule].remove(&key)),
+                Change::Handled(element) => self.handled[element.split().0].remove(element.split().1),
+                Change::Emitted(section) => self.sections[section].pop(),
+                Change::Named(name, before) => drop(self.names.insert(name, before)),
+            }
+        }
+    }
+}
