@@ -1,0 +1,82 @@
+//! Tells formats apart by content, since `.uml`, `.xml` and `.txt` are each used for several.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use encoding_rs::UTF_8;
+
+use super::xmi::EXPORT_HINT;
+use crate::diagnostic::{Diagnostic, Source};
+
+pub(super) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+
+const HEAD_BYTES: usize = 4096;
+const EXTENSIONS: [&str; 10] = ["uml", "xmi", "xml", "mdxml", "puml", "plantuml", "pu", "wsd", "txt", "ron"];
+
+#[derive(Clone, Copy)]
+pub(super) enum Format {
+    Xml,
+    PlantUml,
+    Ron,
+}
+
+impl Format {
+    pub fn of(text: &str) -> Option<Self> {
+        if text.trim_start().starts_with('<') {
+            Some(Self::Xml)
+        } else if ron_struct_name(text) == Some("Model") {
+            Some(Self::Ron)
+        } else {
+            text.lines().any(|line| after_keyword(line, "@start").is_some()).then_some(Self::PlantUml)
+        }
+    }
+}
+
+/// Whether a file found in a folder is a model, judged by its extension and its first 4 KiB.
+pub fn is_model_file(path: &Path, head: &[u8]) -> bool {
+    let lower = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().to_lowercase();
+    if !EXTENSIONS.contains(&lower(path.extension()).as_str()) || lower(path.file_stem()) == "readme" {
+        return false;
+    }
+    let (text, ..) = UTF_8.decode(&head[..head.len().min(HEAD_BYTES)]);
+    match Format::of(&text) {
+        Some(Format::Xml) => ["xmlns:uml", "xmlns:UML", "<XMI"].iter().any(|sign| text.contains(sign)),
+        Some(Format::PlantUml) => text.lines().any(|line| after_keyword(line, "@startuml").is_some()),
+        Some(Format::Ron) => true,
+        None => false,
+    }
+}
+
+/// The rest of a line that starts with `keyword`, in any letter case.
+pub(super) fn after_keyword<'a>(line: &'a str, keyword: &str) -> Option<&'a str> {
+    let (start, rest) = line.trim_start().split_at_checked(keyword.len())?;
+    start.eq_ignore_ascii_case(keyword).then_some(rest)
+}
+
+/// The name before the first bracket, past comments and `#![enable(..)]` lines.
+fn ron_struct_name(mut text: &str) -> Option<&str> {
+    loop {
+        text = text.trim_start();
+        let skipped = [("//", "\n"), ("/*", "*/"), ("#!", "]")].into_iter().find(|(open, _)| text.starts_with(open));
+        let Some((_, close)) = skipped else { break };
+        text = text.split_once(close)?.1;
+    }
+    let (name, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphabetic())?);
+    rest.trim_start().starts_with('(').then_some(name)
+}
+
+pub(super) fn unknown_format(source: &Arc<Source>) -> Diagnostic {
+    const FORMATS: &str =
+        "a model is Eclipse UML2 XMI, PlantUML between `@startuml` and `@enduml`, or RON that starts with `Model(`";
+    let (name, text) = (source.name(), source.text().trim_start());
+    match ron_struct_name(text) {
+        _ if text.is_empty() => Diagnostic::new(format!("{name} is empty")).hint(FORMATS),
+        _ if text.starts_with('{') && text.contains("\"_type\"") => {
+            Diagnostic::new(format!("{name} is a StarUML project, which regraft does not read")).hint(EXPORT_HINT)
+        }
+        Some(kind) if !kind.is_empty() => {
+            Diagnostic::new(format!("{name} holds a `{kind}`, not a `Model`")).hint(FORMATS)
+        }
+        _ => Diagnostic::new(format!("{name} is in no format that regraft reads")).hint(FORMATS),
+    }
+}

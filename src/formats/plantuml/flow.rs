@@ -1,0 +1,156 @@
+//! Grows a graph along the arrow that leaves the latest statement.
+
+use super::line_id;
+use crate::diagnostic::{Result, Span};
+use crate::formats::activity::{Activity, Inscription, NodeKind};
+use crate::graph::{NodeId, Origin};
+
+/// An arrow whose target is still to come.
+#[derive(Clone)]
+pub(super) struct Arrow {
+    pub from: NodeId,
+    /// Some on the arrows that leave a decision, and only on those.
+    guard: Option<String>,
+    name: String,
+    /// Whether any path leads here from a start.
+    pub reachable: bool,
+}
+
+impl Arrow {
+    /// This arrow as one outcome of the decision that it leaves.
+    pub fn outcome(&self, guard: String) -> Self {
+        Self { guard: Some(guard), ..self.clone() }
+    }
+}
+
+pub(super) struct Flow<'a> {
+    pub activity: Activity<'a>,
+    /// None before the first statement and after one that ends the flow.
+    pub arrow: Option<Arrow>,
+    /// The statement being read, which is the origin of all that is added.
+    span: Span,
+    /// How many numbered ids its line has given out.
+    numbered: usize,
+    /// The last line whose own id was given out.
+    claimed_line: usize,
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(activity: Activity<'a>) -> Self {
+        Self { span: activity.model.span.clone(), activity, arrow: None, numbered: 0, claimed_line: 0 }
+    }
+
+    pub fn move_to(&mut self, span: &Span) {
+        if span.line() != self.span.line() {
+            self.numbered = 0;
+        }
+        self.span = span.clone();
+    }
+
+    /// `L7` for the node that line 7 stands for.
+    fn own_origin(&mut self) -> Origin {
+        if std::mem::replace(&mut self.claimed_line, self.span.line()) == self.claimed_line {
+            return self.implied_origin();
+        }
+        Origin { id: line_id(&self.span).into(), span: self.span.clone() }
+    }
+
+    /// `L7.1`, `L7.2` and so on for the edges and nodes that line 7 implies.
+    fn implied_origin(&mut self) -> Origin {
+        self.numbered += 1;
+        Origin { id: format!("{}.{}", line_id(&self.span), self.numbered).into(), span: self.span.clone() }
+    }
+
+    pub fn ignore(&mut self, message: impl Into<String>) {
+        self.activity.ignore(Origin { id: line_id(&self.span).into(), span: self.span.clone() }, message);
+    }
+
+    /// Adds the statement's own node, with no edges.
+    pub fn add_node(&mut self, kind: NodeKind<'_>, name: &str) -> Result<NodeId> {
+        let origin = self.own_origin();
+        self.activity.add_node(kind, name, origin)
+    }
+
+    fn add_implied(&mut self, kind: NodeKind<'_>) -> Result<NodeId> {
+        let origin = self.implied_origin();
+        self.activity.add_node(kind, "", origin)
+    }
+
+    fn connect(&mut self, arrow: &Arrow, to: NodeId) -> Result<()> {
+        let guard = arrow.guard.as_deref().unwrap_or("");
+        let origin = self.implied_origin();
+        self.activity.add_flow([arrow.from, to], Inscription { name: &arrow.name, guard, weight: 1 }, origin)
+    }
+
+    fn leave(&mut self, from: NodeId, reachable: bool) -> Arrow {
+        self.arrow.insert(Arrow { from, guard: None, name: String::new(), reachable }).clone()
+    }
+
+    /// The arrow into the next node. A node without one would start with a token, so the first
+    /// statement gets an initial node, and code after a `stop` gets a merge that nothing feeds.
+    fn incoming(&mut self) -> Result<Arrow> {
+        if let Some(arrow) = self.arrow.take() {
+            return Ok(arrow);
+        }
+        let is_first = self.activity.model.graph.node_count() == 0;
+        let from = self.add_implied(if is_first { NodeKind::Initial } else { NodeKind::Merge })?;
+        Ok(self.leave(from, is_first))
+    }
+
+    pub fn start(&mut self) -> Result<()> {
+        if self.arrow.is_some() {
+            self.ignore("the arrow into this `start` is left out: the flow before it ends there");
+            self.end()?;
+        }
+        let node = self.add_node(NodeKind::Initial, "")?;
+        self.leave(node, true);
+        Ok(())
+    }
+
+    /// Goes on through a new node, and returns the arrow that leaves it.
+    pub fn step(&mut self, kind: NodeKind<'_>, name: &str) -> Result<Arrow> {
+        let arrow = self.incoming()?;
+        self.gather(&[arrow], kind, name)
+    }
+
+    /// Leads the arrows into a new node, and returns the arrow that leaves it.
+    pub fn gather(&mut self, arrows: &[Arrow], kind: NodeKind<'_>, name: &str) -> Result<Arrow> {
+        let node = self.add_node(kind, name)?;
+        arrows.iter().try_for_each(|arrow| self.connect(arrow, node))?;
+        Ok(self.leave(node, arrows.iter().any(|arrow| arrow.reachable)))
+    }
+
+    /// Goes on from wherever alternative branches have come to.
+    pub fn merge(&mut self, mut arrows: Vec<Arrow>) -> Result<()> {
+        self.arrow = if arrows.len() > 1 { Some(self.gather(&arrows, NodeKind::Merge, "")?) } else { arrows.pop() };
+        Ok(())
+    }
+
+    /// Leads the flow back to the head of a loop, through its `backward` actions.
+    pub fn loop_back(&mut self, backward: &[NodeId], head: NodeId) -> Result<()> {
+        for &action in backward {
+            let arrow = self.incoming()?;
+            self.connect(&arrow, action)?;
+            self.leave(action, arrow.reachable);
+        }
+        self.arrow.take().map_or(Ok(()), |arrow| self.connect(&arrow, head))
+    }
+
+    /// Ends the flow in a flow final, unless it has ended.
+    pub fn end(&mut self) -> Result<()> {
+        if self.arrow.is_some() {
+            self.step(NodeKind::FlowFinal, "")?;
+        }
+        self.arrow = None;
+        Ok(())
+    }
+
+    /// A label is a guard only on a decision's edge: elsewhere a guard would make the edge optional.
+    pub fn label(&mut self, label: String) {
+        match &mut self.arrow {
+            Some(Arrow { guard: Some(guard), .. }) if guard.is_empty() => *guard = label,
+            Some(arrow) if !label.is_empty() => arrow.name = label,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Finds out what a call action calls, in this file or in one beside it.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::parser;
+use super::roles::Role;
+use super::tree::{Document, Xml};
+use crate::diagnostic::{Result, Source, read_bytes};
+
+/// A behaviour or an operation. The default stands for a missing one.
+#[derive(Clone, Default)]
+pub(super) struct Callee {
+    pub name: String,
+    /// Whether running it is more than one opaque step.
+    pub has_content: bool,
+}
+
+/// By id.
+type Callees = FxHashMap<String, Callee>;
+
+/// Each file is searched once, when a call first points into it.
+pub(super) struct Calls<'a> {
+    document: &'a Document<'a>,
+    own: Option<Callees>,
+    siblings: FxHashMap<PathBuf, Result<Callees>>,
+}
+
+impl<'a> Calls<'a> {
+    pub fn new(document: &'a Document<'a>) -> Self {
+        Self { document, own: None, siblings: FxHashMap::default() }
+    }
+
+    /// An error means that the callee's file is there but cannot be read.
+    pub fn callee(&mut self, action: Xml<'_>) -> Result<Callee> {
+        let Some(reference) = action.reference("behavior").or_else(|| action.reference("operation")) else {
+            return Ok(Callee::default());
+        };
+        let (file, id) = reference.split_once('#').unwrap_or(("", reference));
+        let callees = if file.is_empty() {
+            &*self.own.get_or_insert_with(|| callees_in(self.document))
+        } else {
+            let Some(path) = sibling_path(action.span().source.name(), file) else { return Ok(Callee::default()) };
+            self.siblings.entry(path).or_insert_with_key(|path| read_callees(path)).as_ref().map_err(Clone::clone)?
+        };
+        Ok(callees.get(id).cloned().unwrap_or_default())
+    }
+}
+
+/// None for `pathmap://` and other URLs, for absolute paths and for missing files.
+fn sibling_path(model: &str, reference: &str) -> Option<PathBuf> {
+    let path = Path::new(model).parent()?.join(percent_decoded(reference));
+    (!reference.contains(':') && !reference.starts_with('/') && path.is_file()).then_some(path)
+}
+
+fn percent_decoded(text: &str) -> String {
+    let mut pieces = text.split('%');
+    let mut bytes = pieces.next().unwrap_or("").as_bytes().to_vec();
+    for piece in pieces {
+        let escaped = piece.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
+        let (byte, rest) = escaped.unwrap_or((b'%', piece));
+        bytes.push(byte);
+        bytes.extend(rest.as_bytes());
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn read_callees(path: &Path) -> Result<Callees> {
+    let (name, bytes) = (path.display().to_string(), read_bytes(path)?);
+    let source = Source::decode(&name, &bytes, parser::declared_encoding(&name, &bytes)?)?;
+    Ok(callees_in(&parser::parse(&source)?.indexed()?))
+}
+
+fn callees_in(document: &Document<'_>) -> Callees {
+    let mut callees = Callees::default();
+    for element in document.root.subtree().filter(|&element| is_callable(element)) {
+        let Some(id) = element.id() else { continue };
+        let has_content = has_content(element);
+        let callee = callees.entry(id.to_owned()).or_default();
+        element.name().clone_into(&mut callee.name);
+        callee.has_content |= has_content;
+        // Calling an operation runs the behaviour that it specifies.
+        if let Some(operation) = element.reference("specification") {
+            callees.entry(operation.to_owned()).or_default().has_content |= has_content;
+        }
+    }
+    callees
+}
+
+fn is_callable(element: Xml<'_>) -> bool {
+    element.tag() == "ownedOperation"
+        || matches!(
+            element.uml_type(),
+            Some("Activity" | "OpaqueBehavior" | "FunctionBehavior" | "StateMachine" | "Interaction")
+        )
+}
+
+fn has_content(behaviour: Xml<'_>) -> bool {
+    behaviour
+        .children()
+        .any(|child| matches!(child.tag(), "region" | "fragment") || Role::of(child, Role::Activity) == Role::Node)
+}
