@@ -83,7 +83,7 @@ impl Diagram {
         };
         // `@startuml` does not tell a broken activity diagram from a sound class diagram; its lines do.
         let body = self.opening.source.span(self.body());
-        if let Some(at) = body.text().find("(*)").or_else(|| body.text().find("(*top)")) {
+        if let Some(at) = legacy_terminal(body.text()) {
             let start = body.range.start + at;
             return Err(body
                 .source
@@ -108,4 +108,12 @@ impl Diagram {
         }
         Ok(model)
     }
+}
+
+/// Where the legacy syntax's `(*)` first stands at an end of an arrow.
+fn legacy_terminal(text: &str) -> Option<usize> {
+    text.match_indices("(*").map(|(at, _)| at).find(|&at| {
+        let after = text[at..].strip_prefix("(*)").or_else(|| text[at..].strip_prefix("(*top)"));
+        after.is_some_and(|after| after.trim_start().starts_with('-') || text[..at].trim_end().ends_with("->"))
+    })
 }

@@ -1,6 +1,7 @@
 //! Turns XML text into a [`Tree`].
 
 use std::borrow::Cow;
+use std::error::Error;
 use std::fmt::Display;
 use std::ops::Range;
 use std::sync::Arc;
@@ -36,7 +37,7 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Tree<'_>> {
         let start = reader.buffer_position() as usize;
         let event = reader.read_event();
         let bytes = start..reader.buffer_position() as usize;
-        match event.map_err(|error| parser.malformed(&bytes, error))? {
+        match event.map_err(|error| parser.malformed(&bytes, error.source().unwrap_or(&error)))? {
             Event::Start(tag) => parser.open(&tag, bytes)?,
             Event::Empty(tag) => {
                 parser.open(&tag, bytes.clone())?;

@@ -37,7 +37,8 @@ impl Tree<'_> {
     pub fn indexed(&self) -> Result<Document<'_>> {
         let root = self.root();
         let mut by_id = FxHashMap::with_capacity_and_hasher(self.records.len(), Default::default());
-        for element in root.subtree() {
+        // Papyrus repeats ids in the values of stereotypes, to which no activity refers.
+        for element in root.subtree().filter(|element| !element.has_foreign_type()) {
             let Some(id) = element.id() else { continue };
             if let Some(index) = by_id.insert(id, element.index) {
                 return Err(element
@@ -150,6 +151,10 @@ impl<'a> Xml<'a> {
     pub fn uml_type(self) -> Option<&'a str> {
         let written = self.attributes().find(|(key, _)| matches!(*key, "xmi:type" | "xsi:type"));
         written.map(|(_, ty)| without_prefix(ty)).or_else(|| self.tag().strip_prefix("uml:"))
+    }
+
+    fn has_foreign_type(self) -> bool {
+        self.attribute("xmi:type").is_some_and(|ty| !ty.starts_with("uml:"))
     }
 
     pub fn span(self) -> Span {

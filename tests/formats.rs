@@ -1,0 +1,190 @@
+//! Reading and writing model files. What holds for all formats is here; the rest is a module each.
+
+#[path = "formats/plantuml.rs"]
+mod plantuml;
+#[path = "formats/ron.rs"]
+mod ron;
+#[path = "formats/xmi.rs"]
+mod xmi;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use regraft::diagnostic::{Diagnostic, Result, Source};
+use regraft::formats::{self, Model};
+use regraft::graph::{Element, Metamodel, Value};
+
+const ORDER_XMI: &str = include_str!("fixtures/order.uml");
+const ORDER_PLANTUML: &str = include_str!("fixtures/order.puml");
+const ORDER_RON: &str = include_str!("fixtures/order.ron");
+const FIXTURES: [&str; 3] = [ORDER_XMI, ORDER_PLANTUML, ORDER_RON];
+
+static ACTIVITY: LazyLock<Arc<Metamodel>> = LazyLock::new(|| {
+    Metamodel::parse(&Source::new("metamodel.ron", include_str!("../rules/activity/metamodel.ron"))).unwrap()
+});
+
+fn read_named(name: &str, bytes: &[u8]) -> Result<Vec<Model>> {
+    formats::read(name, bytes, &|names| match names {
+        ["activity"] => Ok(Arc::clone(&ACTIVITY)),
+        _ => Err(Diagnostic::new(format!("unknown metamodel {names:?}"))),
+    })
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Model>> {
+    read_named("model", bytes.as_ref())
+}
+
+fn only(bytes: impl AsRef<[u8]>) -> Model {
+    let [model] = read(bytes).unwrap_or_else(|error| panic!("{error}")).try_into().expect("one model");
+    model
+}
+
+fn id(model: &Model, element: impl Into<Element>) -> &str {
+    &model.graph.origin(element).expect("an origin").id
+}
+
+/// Each as `id Type kind name`.
+fn nodes(model: &Model) -> Vec<String> {
+    let graph = &model.graph;
+    let parts = |it| [id(model, it), &graph.declaration(it).name, graph.text(it, "kind"), graph.text(it, "name")];
+    graph
+        .nodes()
+        .map(|it| parts(it).into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "))
+        .collect()
+}
+
+/// Each as `source>target [guard] 'name' *weight`.
+fn edges(model: &Model) -> Vec<String> {
+    let graph = &model.graph;
+    let describe = |edge| {
+        let (from, to) = (id(model, graph.source(edge)), id(model, graph.target(edge)));
+        let text = format!("{from}>{to} [{}] '{}'", graph.text(edge, "guard"), graph.text(edge, "name"));
+        let weight = graph.get(edge, "weight").filter(|&weight| *weight != Value::Int(1));
+        text.replace(" []", "").replace(" ''", "") + weight.map(|it| format!(" *{it}")).unwrap_or_default().as_str()
+    };
+    graph.edges().map(describe).collect()
+}
+
+fn ignored(model: &Model) -> Vec<String> {
+    model.ignored.iter().map(|it| format!("{} {}: {}", it.span.line(), it.id, it.message)).collect()
+}
+
+fn written(model: &Model) -> String {
+    formats::write_ron(&model.name, &model.id, &model.graph)
+}
+
+fn assert_errors<T: AsRef<[u8]>>(snapshot: &str, files: impl IntoIterator<Item = T>) {
+    let errors: Vec<_> = files.into_iter().map(|file| read(file).map(drop).unwrap_err().to_string()).collect();
+    insta::with_settings!({
+        snapshot_path => "../snapshots/formats", prepend_module_to_snapshot => false, omit_expression => true,
+    }, {
+        insta::assert_snapshot!(snapshot, errors.join("\n\n"));
+    });
+}
+
+#[test]
+fn byte_order_marks_and_crlf_change_nothing() {
+    for fixture in FIXTURES {
+        let marked = format!("\u{feff}{fixture}");
+        let variants = [
+            marked.clone().into_bytes(),
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            fixture.replace('\n', "\r\n").into_bytes(),
+        ];
+        for variant in variants {
+            assert_eq!(written(&only(variant)), written(&only(fixture)));
+        }
+    }
+}
+
+#[test]
+fn every_truncation_is_an_error() {
+    for fixture in FIXTURES {
+        for length in 0..fixture.trim_end().len() {
+            let error = read(&fixture.as_bytes()[..length]).expect_err(&format!("cut to {length} bytes"));
+            assert!(!error.to_string().is_empty());
+        }
+    }
+}
+
+#[test]
+fn damaged_files_cause_no_panic() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for fixture in FIXTURES {
+        for _ in 0..1_000 {
+            let mut text: Vec<char> = fixture.chars().collect();
+            for _ in 0..random.usize(1..4) {
+                let at = random.usize(..text.len());
+                let end = text.len().min(at + random.usize(..12));
+                text.splice(at..end, random.choice("<>&\"'/:;(){}|#!é\n\r\u{feff} ".chars().collect::<Vec<_>>()));
+            }
+            match read(String::from_iter(text)) {
+                Ok(models) => assert!(!models.is_empty()),
+                Err(error) => assert!(!error.to_string().is_empty()),
+            }
+        }
+    }
+}
+
+#[test]
+fn what_is_written_reads_back_the_same() {
+    for fixture in FIXTURES {
+        let text = written(&only(fixture));
+        assert_eq!(written(&only(&text)), text);
+    }
+}
+
+#[test]
+fn other_files_are_refused_by_name() {
+    let files: [&[u8]; 6] = [
+        b" \n",
+        b"Dear reader,",
+        b"PK\x03\x04\x14\0",
+        b"{ \"_type\": \"Project\" }",
+        b"// Rules.\nGrammar(version: 1)",
+        b"@startuml\n:caf\xe9;\n@enduml",
+    ];
+    assert_errors("unknown_formats", files);
+}
+
+#[test]
+fn models_are_told_from_their_neighbours() {
+    let is_model = |name: &str, head: &str| formats::is_model_file(Path::new(name), head.as_bytes());
+    assert!(is_model("a.UML", ORDER_XMI) && is_model("a.xml", ORDER_XMI) && is_model("a.xmi", "<XMI xmi.version"));
+    assert!(is_model("a.uml", ORDER_PLANTUML) && is_model("a.txt", "\u{feff}@StartUML"));
+    assert!(is_model("a.ron", ORDER_RON) && is_model("a.ron", "// Rule(\n/* x */ Model ("));
+    assert!(!is_model("a.notation", ORDER_XMI) && !is_model("a.di", ORDER_XMI) && !is_model("pom.xml", "<project/>"));
+    assert!(!is_model("guide.md", ORDER_PLANTUML) && !is_model("README.txt", ORDER_PLANTUML));
+    assert!(!is_model("a.ron", "// Model(\nGrammar(") && !is_model("a.puml", "skinparam dpi 300"));
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_corpus_is_read_or_refused() {
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
+    let read_file = |path: &Path| read_named(&path.display().to_string(), &std::fs::read(path).unwrap());
+
+    let answers = std::fs::read_to_string(corpus.join("ANSWERS.tsv")).unwrap();
+    let rows = answers.lines().filter(|row| row.starts_with("activity/papyrus") || row.starts_with("activity/eclipse"));
+    assert_ne!(rows.clone().count(), 0);
+    for row in rows {
+        let [file, id, _, node_count, ..] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let models = read_file(&corpus.join(file)).unwrap_or_else(|error| panic!("{error}"));
+        let model = models.iter().find(|model| model.id == id).expect(row);
+        assert_eq!(model.graph.node_count().to_string(), node_count, "{row}");
+        assert_eq!(model.graph.elements_of(ACTIVITY.node_type("Other").unwrap()).count(), 0, "{row}");
+    }
+
+    for path in files_under(&corpus) {
+        match read_file(&path) {
+            Ok(models) => models.iter().for_each(|model| assert_eq!(written(&only(written(model))), written(model))),
+            Err(error) => assert!(!error.to_string().is_empty()),
+        }
+    }
+}

@@ -1,0 +1,156 @@
+use super::*;
+
+/// One statement to a line, of which the first is line 2.
+fn diagram(statements: &str) -> String {
+    format!("@startuml\n{}\n@enduml\n", statements.replace(" / ", "\n"))
+}
+
+#[track_caller]
+fn assert_graph(statements: &str, expected_nodes: &str, expected_edges: &str) {
+    let model = only(diagram(statements));
+    assert_eq!(nodes(&model).join(", "), expected_nodes);
+    assert_eq!(edges(&model).join(", "), expected_edges);
+    let ids: std::collections::HashSet<_> = model.graph.elements().map(|element| id(&model, element)).collect();
+    assert_eq!(ids.len(), model.graph.elements().count());
+}
+
+#[test]
+fn decorations_change_nothing() {
+    let order = only(ORDER_PLANTUML);
+    assert_eq!((&*order.id, &*order.name), ("L2", "Order"));
+    assert_eq!(
+        nodes(&order).join(", "),
+        "L12 Initial, L15 Action take <b>order</b>\nby téléphone, L21 Decision paid (in full)?, L22 Action pack, \
+         L26 Action remind, L28 Merge, L30 ActivityFinal"
+    );
+    assert_eq!(
+        edges(&order).join(", "),
+        "L12>L15, L15>L21, L21>L22 [yes], L21>L26 [no], L22>L28 'packed', L26>L28, L28>L30"
+    );
+    assert!(order.ignored.is_empty());
+}
+
+#[test]
+fn start_and_end_are_implied() {
+    assert_graph(":a;", "L2.1 Initial, L2 Action a, L3 FlowFinal", "L2.1>L2, L2>L3");
+}
+
+#[test]
+fn code_after_a_stop_gets_no_token() {
+    assert_graph(
+        "START / Stop / :a; / kill / detach",
+        "L2 Initial, L3 ActivityFinal, L4.1 Merge, L4 Action a, L5 FlowFinal",
+        "L2>L3, L4.1>L4, L4>L5",
+    );
+}
+
+#[test]
+fn each_elseif_is_a_decision() {
+    assert_graph(
+        "start / if (a) is (1) then / :x; / (no) else if (b) / -> 2; / :y; / end if / stop",
+        "L2 Initial, L3 Decision a, L4 Action x, L5 Decision b, L7 Action y, L8 Merge, L9 ActivityFinal",
+        "L2>L3, L3>L4 [1], L3>L5 [no], L5>L7 [2], L4>L8, L7>L8, L5>L8, L8>L9",
+    );
+}
+
+#[test]
+fn a_switch_has_only_its_cases() {
+    assert_graph(
+        "start / switch (n) / case (1) / :x; / case (2) / case (3) / end / endswitch / stop",
+        "L2 Initial, L3 Decision n, L5 Action x, L8 FlowFinal, L9 Merge, L10 ActivityFinal",
+        "L2>L3, L3>L5 [1], L3>L8 [3], L5>L9, L3>L9 [2], L9>L10",
+    );
+}
+
+#[test]
+fn a_while_tests_first() {
+    assert_graph(
+        "start / while (more?) is (yes) / :x; / endwhile (no) / stop",
+        "L2 Initial, L3 Merge, L3.2 Decision more?, L4 Action x, L6 ActivityFinal",
+        "L2>L3, L3>L3.2, L3.2>L4 [yes], L4>L3, L3.2>L6 [no]",
+    );
+}
+
+#[test]
+fn a_repeat_has_backward_and_break() {
+    assert_graph(
+        "start / repeat / if (bad) then (y) / break / endif / backward :undo; / repeat while (again) is (y) not (n) / stop",
+        "L2 Initial, L3 Merge, L4 Decision bad, L7 Action undo, L8 Decision again, L8.4 Merge, L9 ActivityFinal",
+        "L2>L3, L3>L4, L4>L8, L8>L7 [y], L7>L3, L4>L8.4 [y], L8>L8.4 [n], L8.4>L9",
+    );
+}
+
+#[test]
+fn a_join_leaves_out_branches_that_cannot_reach_it() {
+    assert_graph(
+        "start / fork / -> label; / :x; / fork again / end / :dead; / end fork / stop",
+        "L2 Initial, L3 Fork, L5 Action x, L7 FlowFinal, L8.1 Merge, L8 Action dead, L9 Join, L10 ActivityFinal",
+        "L2>L3, L3>L5 'label', L3>L7, L8.1>L8, L5>L9, L9>L10",
+    );
+}
+
+#[test]
+fn parallel_branches_end_as_they_are_closed() {
+    for (closer, node) in [("end split", "Join"), ("end merge", "Merge"), ("end fork {or}", "Other joinSpec or")] {
+        assert_graph(
+            &format!("start / split / :x; / split again / {closer} / stop"),
+            &format!("L2 Initial, L3 Fork, L4 Action x, L6 {node}, L7 ActivityFinal"),
+            "L2>L3, L3>L4, L4>L6, L3>L6, L6>L7",
+        );
+    }
+}
+
+#[test]
+fn signals_become_other() {
+    assert_graph(
+        "start / :ask> / :hear; <<input>> / #red:if (x) fails; / stop",
+        "L2 Initial, L3 Other SendSignalAction ask, L4 Other AcceptEventAction hear, L5 Action if (x) fails, \
+         L6 ActivityFinal",
+        "L2>L3, L3>L4, L4>L5, L5>L6",
+    );
+}
+
+#[test]
+fn what_is_left_out_is_reported() {
+    let file =
+        ["!include style.puml / :a / :b;", "Alice -> Bob: hi"].map(diagram).concat() + "@startuml Two\n:c;\n@enduml";
+    let models = read(file).unwrap();
+    assert_eq!(models.iter().map(|model| &model.name).collect::<Vec<_>>(), ["model", "Two"]);
+    assert_eq!(
+        ignored(&models[0]),
+        [
+            "2 L2: the included file is not read",
+            "3 L3: `:b` is read as part of this label: is a `;` missing before it?",
+            "6 L6: this is no activity diagram, and is not checked",
+        ]
+    );
+}
+
+#[test]
+fn nesting_has_no_limit() {
+    let depth = 100_000;
+    let model = only(diagram(&["if (x)\n", "endif\n"].map(|line| line.repeat(depth)).concat()));
+    assert_eq!(model.graph.node_count(), 2 * depth + 2);
+}
+
+#[test]
+fn errors_name_their_cause() {
+    let diagrams = [
+        "start / if (a) then / :x;",
+        "start / fork / if (a) then / end fork",
+        "start / endwhile",
+        "if (a) / else / else / endif",
+        "switch (a) / :x;",
+        "start / break",
+        "start / :count(*) / stop",
+        "start / note left / text",
+        "start / stpo",
+        "start / if a then",
+        "start / goto there",
+        "start / (A)",
+        "!if $debug / :x; / !endif",
+        "(*) --> \"pay\"",
+        "class Order",
+    ];
+    assert_errors("plantuml_errors", diagrams.map(diagram).into_iter().chain(["@startuml\n:a;".to_owned()]));
+}
