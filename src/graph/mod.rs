@@ -8,6 +8,7 @@ mod provenance;
 mod query;
 mod store;
 mod value;
+mod visit;
 
 use std::fmt;
 
