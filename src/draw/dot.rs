@@ -1,0 +1,120 @@
+//! Writes whole graphs in Graphviz's DOT language.
+
+use petgraph::dot::{Config, Dot};
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::Picture;
+use super::colour::INK;
+use super::scene::{Arrow, Figure, Marks, Note, Scene, holds_text};
+use super::text::{CAPTION, HEADING, printable};
+use crate::graph::{Element, Graph, Line, Shape};
+
+const CAPTION_WIDTH: f64 = 640.0;
+
+/// One `digraph`, with a cluster for each picture. No graph is cut, however large.
+pub fn dot(pictures: &[Picture<'_>]) -> String {
+    // All pictures share one graph of attribute lists, so that their nodes get different numbers.
+    let mut all = DiGraph::<String, String>::new();
+    let mut clusters = String::new();
+    for (number, picture) in pictures.iter().enumerate() {
+        let scene = Scene::whole(picture.graph);
+        let add =
+            |figure: &Figure<'_>| all.add_node([node_attributes(figure), id(picture.graph, figure.node)].concat());
+        let nodes: Vec<NodeIndex> = scene.figures.iter().map(add).collect();
+        for arrow in &scene.arrows {
+            let attributes = [edge_attributes(arrow), id(picture.graph, arrow.edge)].concat();
+            all.add_edge(nodes[arrow.source], nodes[arrow.target], attributes);
+        }
+        clusters += &cluster(number, picture, &nodes);
+    }
+    let content = Dot::with_attr_getters(
+        &all,
+        &[Config::GraphContentOnly, Config::NodeNoLabel, Config::EdgeNoLabel],
+        &|_, edge| edge.weight().clone(),
+        &|_, (_, attributes)| attributes.clone(),
+    );
+    format!(
+        r#"digraph {{
+    graph [ fontname=Helvetica fontsize=13 labelloc=t labeljust=l ranksep=0.4 ]
+    node [ fontname=Helvetica fontsize=12 style=filled color="{INK}" ]
+    edge [ fontname=Helvetica fontsize=11 arrowhead=vee color="{INK}" ]
+{content}{clusters}}}
+"#
+    )
+}
+
+fn cluster(number: usize, picture: &Picture<'_>, nodes: &[NodeIndex]) -> String {
+    let caption = picture.caption.iter().flat_map(|line| CAPTION.wrap(line, CAPTION_WIDTH).lines);
+    let lines = HEADING.wrap(picture.title, CAPTION_WIDTH).lines.into_iter().chain(caption);
+    // In pieces, because Graphviz limits the length of one quoted string.
+    let label: String = lines.map(|line| format!(r#" + "{}\l""#, escape(&line))).collect();
+    let mut members: String = nodes.iter().map(|node| format!(" {}", node.index())).collect();
+    if nodes.is_empty() {
+        // Graphviz drops an empty cluster, label and all.
+        members = format!(" empty_{number} [ style=invis ]");
+    }
+    format!("    subgraph cluster_{number} {{\n        peripheries=0 label=\"\"{label}\n       {members}\n    }}\n")
+}
+
+fn node_attributes(figure: &Figure<'_>) -> String {
+    let shape = match figure.shape {
+        Shape::Box => "shape=box",
+        Shape::RoundedBox => r#"shape=box style="filled,rounded""#,
+        Shape::Ellipse => "shape=ellipse",
+        Shape::Diamond => "shape=diamond fixedsize=true width=0.45 height=0.45",
+        Shape::Bar => "shape=box fixedsize=true width=1.4 height=0.08",
+        Shape::Dot => "shape=circle fixedsize=true width=0.25",
+        Shape::Bullseye => "shape=doublecircle fixedsize=true width=0.2",
+        Shape::CrossedCircle => "shape=circle fixedsize=true width=0.3 fontsize=24",
+    };
+    let is_solid = matches!(figure.shape, Shape::Bar | Shape::Dot | Shape::Bullseye);
+    let fill = if is_solid { figure.marks.fill.unwrap_or(figure.marks.ink()) } else { figure.fill() };
+    let label =
+        if figure.shape == Shape::CrossedCircle { "×".into() } else { escape(&figure.inside.lines.join("\n")) };
+    let mut attributes = format!(r#"{shape} label="{label}" fillcolor="{fill}" "#);
+    if holds_text(figure.shape) && fill.contrast() != INK {
+        attributes += &format!(r#"fontcolor="{}" "#, fill.contrast());
+    }
+    [attributes, note("xlabel", &figure.note), outline(figure.marks)].concat()
+}
+
+fn edge_attributes(arrow: &Arrow<'_>) -> String {
+    let style = match arrow.line {
+        Line::Solid => "",
+        Line::Dashed => "style=dashed ",
+        Line::Dotted => "style=dotted ",
+    };
+    format!("{style}{}{}", note("label", &arrow.note), outline(arrow.marks))
+}
+
+fn note(attribute: &str, note: &Note) -> String {
+    if note.is_empty() {
+        return String::new();
+    }
+    let badge = note.badge.lines.iter().map(|badge| format!("({badge})"));
+    let lines: Vec<_> = note.label.lines.iter().cloned().chain(badge).collect();
+    format!(r#"{attribute}=" {} " "#, escape(&lines.join(" \n ")))
+}
+
+fn outline(marks: Marks<'_>) -> String {
+    marks.outline.map(|colour| format!(r#"color="{colour}" penwidth={} "#, marks.stroke_width())).unwrap_or_default()
+}
+
+fn id(graph: &Graph, element: Option<impl Into<Element>>) -> String {
+    let origin = element.and_then(|element| graph.origin(element));
+    origin.map(|origin| format!(r#"id="{}" "#, escape(&origin.id))).unwrap_or_default()
+}
+
+/// Graphviz reads both backslash escapes and HTML entities in a quoted string.
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in printable(text) {
+        match character {
+            '"' | '\\' => escaped.extend(['\\', character]),
+            '\n' => escaped.push_str("\\n"),
+            '&' => escaped.push_str("&amp;"),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}

@@ -1,0 +1,89 @@
+//! Tidies what the ranking gave, within the room that each band has.
+
+use super::bands::{Owner, Stretch};
+use super::body::PORT_SPACING;
+use super::{Link, Plan, room_for};
+use crate::graph::Shape;
+
+impl Link {
+    /// What it takes of a lane's band if it runs there at `x`.
+    fn stretch(&self, lane: usize, x: f64) -> Stretch {
+        let note = if lane == self.note_lane { self.note_side * room_for(self.note) } else { 0.0 };
+        Stretch::between(x, x + note)
+    }
+
+    /// The lane next to the upper end (0) or to the lower end (1).
+    pub(super) fn lane_at(&self, end: usize) -> f64 {
+        self.lanes[end * (self.lanes.len() - 1)]
+    }
+}
+
+impl Plan {
+    pub(super) fn claim_lanes(&mut self, index: usize) {
+        let link = &self.links[index];
+        for (lane, &x) in link.lanes.iter().enumerate() {
+            self.bands.claim(link.first_band + lane, Owner::Link(index), link.stretch(lane, x));
+        }
+    }
+
+    /// Moves all the lanes of a link to one `x`, in line with one of its ends if possible.
+    pub(super) fn straighten(&mut self) {
+        // A link that has moved may have made room for an earlier one.
+        for index in (0..self.links.len()).chain((0..self.links.len()).rev()) {
+            let link = &self.links[index];
+            let (upper, lower) = (&self.bodies[link.ends.upper], &self.bodies[link.ends.lower]);
+            let lone_ends = [(lower, lower.above.len()), (upper, upper.below.len())]
+                .into_iter()
+                .filter(|&(_, links)| links == 1)
+                .map(|(body, _)| body);
+            let (bars, others): (Vec<_>, Vec<_>) = lone_ends.partition(|body| body.shape == Shape::Bar);
+            let in_line = others.iter().chain(&bars).map(|body| body.frame.centre.x);
+            let fits = |&x: &f64| {
+                link.lanes.iter().enumerate().all(|(lane, &old)| {
+                    self.bands.is_free(link.first_band + lane, Owner::Link(index), link.stretch(lane, x).including(old))
+                })
+            };
+            let own = [link.lanes[link.note_lane], link.lane_at(0), link.lane_at(1)];
+            if let Some(x) = in_line.chain(own).find(fits) {
+                self.links[index].lanes.fill(x);
+                self.claim_lanes(index);
+            }
+        }
+    }
+
+    /// Makes each bar reach over its lanes, so that its lines run straight.
+    pub(super) fn stretch_bars(&mut self) {
+        for (index, body) in self.bodies.iter_mut().enumerate().filter(|(_, body)| body.shape == Shape::Bar) {
+            let above = body.above.iter().map(|&link| self.links[link].lane_at(1));
+            let lanes = above.chain(body.below.iter().map(|&link| self.links[link].lane_at(0)));
+            let room = self.bands.room_around(body.band, Owner::Body(index), body.frame.centre.x);
+            let (mut left, mut right) = (body.frame.left(), body.frame.right());
+            for x in lanes {
+                left = left.min((x - PORT_SPACING).max(room.left + body.margin()));
+                right = right.max((x + PORT_SPACING).min(room.right - body.margin()));
+            }
+            (body.frame.centre.x, body.frame.size.width) = ((left + right) / 2.0, right - left);
+            self.bands.claim(body.band, Owner::Body(index), body.stretch());
+        }
+    }
+
+    /// A guard is read where its arrow starts, but the ranking keeps room for it halfway along.
+    pub(super) fn move_notes_to_sources(&mut self) {
+        for index in 0..self.links.len() {
+            let link = &self.links[index];
+            let lane = if link.ends.is_reversed { link.lanes.len() - 1 } else { 0 };
+            let source = &self.bodies[if link.ends.is_reversed { link.ends.lower } else { link.ends.upper }];
+            let x = link.lanes[lane];
+            let outward = if x < source.frame.centre.x - 1.0 { -1.0 } else { 1.0 };
+            // Twice the clearance, so that it is plain which line the note belongs to.
+            let fits = |side: &f64| {
+                let stretch = Stretch::between(x, x + side * (room_for(link.note) + 10.0));
+                self.bands.is_free(link.first_band + lane, Owner::Link(index), stretch)
+            };
+            if let Some(side) = [outward, -outward].into_iter().find(fits) {
+                (self.links[index].note_lane, self.links[index].note_side) = (lane, side);
+                self.claim_lanes(index);
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Stacks the bands, and leads the lines through the gaps between them.
+
+use super::bands::Stretch;
+use super::{ArrowPlace, FigurePlace, Layout, Link, NOTE_GAP, NotePlace, Plan};
+use crate::draw::geometry::{Point, Rect, point};
+
+const PLAIN_GAP: f64 = 17.0;
+/// Between a track and a band of figures: room for a bend and an arrowhead.
+const FIGURE_MARGIN: f64 = 20.0;
+const NOTE_MARGIN: f64 = 10.0;
+const TRACK_SPACING: f64 = 10.0;
+/// A shorter step aside looks better as a slant than as two bends.
+const MIN_JOG: f64 = 10.0;
+
+/// A link's step aside in a gap.
+#[derive(Clone, Copy)]
+struct Jog {
+    link: usize,
+    from: f64,
+    to: f64,
+    /// The horizontal track that it runs on, counted from the top; None for a slant.
+    track: Option<usize>,
+}
+
+/// A band, and the gap under it.
+#[derive(Clone, Default)]
+struct Row {
+    /// Above the band's middle, and below.
+    heights: [f64; 2],
+    middle: f64,
+    jogs: Vec<Jog>,
+    first_track: f64,
+    gap_bottom: f64,
+}
+
+impl Plan {
+    pub(super) fn route(mut self, arrow_count: usize) -> Layout {
+        let rows = self.rows();
+        let mut arrows = vec![ArrowPlace::default(); arrow_count];
+        for body in &mut self.bodies {
+            body.frame.centre.y = rows[body.band].middle;
+            body.loop_places().for_each(|(arrow, place)| arrows[arrow] = place);
+        }
+        for (index, link) in self.links.iter().enumerate() {
+            let y = rows[link.first_band + link.note_lane].middle;
+            let anchor = point(link.lanes[link.note_lane] + link.note_side * NOTE_GAP, y);
+            let note = NotePlace { frame: Rect::beside(anchor, link.note_side, link.note), side: link.note_side };
+            arrows[link.arrow] = ArrowPlace { points: self.corners(index, &rows), note };
+        }
+        arrows.iter_mut().for_each(|arrow| arrow.points = without_straight_corners(&arrow.points));
+        let figures = self.bodies.iter().map(|body| FigurePlace { frame: body.frame, note: body.note_place() });
+        Layout { figures: figures.collect(), arrows }
+    }
+
+    fn rows(&self) -> Vec<Row> {
+        let mut rows = vec![Row::default(); self.bands.count()];
+        let notes = self.links.iter().map(|link| (link.first_band + link.note_lane, [link.note.height / 2.0; 2]));
+        for (band, [above, below]) in self.bodies.iter().map(|body| (body.band, body.heights())).chain(notes) {
+            let heights = &mut rows[band].heights;
+            *heights = [heights[0].max(above), heights[1].max(below)];
+        }
+        for (index, link) in self.links.iter().enumerate() {
+            let xs = [&[link.ports[0].x], &link.lanes[..], &[link.ports[1].x]].concat();
+            for (step, pair) in xs.windows(2).enumerate().filter(|(_, pair)| !same(pair[0], pair[1])) {
+                rows[link.first_band - 1 + step].jogs.push(Jog {
+                    link: index,
+                    from: pair[0],
+                    to: pair[1],
+                    track: None,
+                });
+            }
+        }
+        let mut y = 0.0;
+        for (band, row) in rows.iter_mut().enumerate() {
+            row.middle = y + row.heights[0];
+            y = row.middle + row.heights[1];
+            row.first_track = y + if band % 2 == 0 { FIGURE_MARGIN } else { NOTE_MARGIN };
+            y += match assign_tracks(&mut row.jogs) {
+                Some(last) => FIGURE_MARGIN + NOTE_MARGIN + last as f64 * TRACK_SPACING,
+                None if row.jogs.is_empty() => PLAIN_GAP,
+                None => FIGURE_MARGIN + NOTE_MARGIN,
+            };
+            row.gap_bottom = y;
+        }
+        rows
+    }
+
+    fn corners(&self, index: usize, rows: &[Row]) -> Vec<Point> {
+        let link = &self.links[index];
+        let mut points = self.approach(link, 0);
+        for row in &rows[link.first_band - 1..link.first_band + link.lanes.len()] {
+            if let Some(jog) = row.jogs.iter().find(|jog| jog.link == index) {
+                let (start, end) = match jog.track.map(|track| row.first_track + track as f64 * TRACK_SPACING) {
+                    Some(y) => (y, y),
+                    None => (row.first_track - 6.0, row.gap_bottom - 10.0),
+                };
+                points.extend([point(jog.from, start), point(jog.to, end)]);
+            }
+        }
+        points.extend(self.approach(link, 1).into_iter().rev());
+        if link.ends.is_reversed {
+            points.reverse();
+        }
+        points
+    }
+
+    /// The corners from a figure's outline until the line runs vertically.
+    fn approach(&self, link: &Link, end: usize) -> Vec<Point> {
+        let (body, face) = if end == 0 { (link.ends.upper, 1.0) } else { (link.ends.lower, -1.0) };
+        let (body, port) = (&self.bodies[body], link.ports[end]);
+        let middle = body.frame.centre.y;
+        match port.side {
+            Some(side) => vec![body.outline_at_y(middle, side), point(port.x, middle)],
+            None => vec![body.outline_at_x(port.x, face)],
+        }
+    }
+}
+
+fn same(a: f64, b: f64) -> bool {
+    (a - b).abs() < 0.05
+}
+
+/// Returns the last track that is used.
+fn assign_tracks(jogs: &mut [Jog]) -> Option<usize> {
+    // Of jogs that head the same way, the foremost must turn first, or they would cross.
+    let order = |jog: &Jog| if jog.to > jog.from { (false, -jog.from) } else { (true, jog.from) };
+    jogs.sort_by(|a, b| order(a).0.cmp(&order(b).0).then(order(a).1.total_cmp(&order(b).1)));
+    for index in 0..jogs.len() {
+        let jog = jogs[index];
+        let stretch = Stretch::between(jog.from, jog.to);
+        let (mut track, mut is_slant) = (0, (jog.to - jog.from).abs() < MIN_JOG);
+        for (other, taken) in jogs[..index].iter().filter_map(|other| Some((other, other.track?))) {
+            if same(other.from, jog.from) || same(other.to, jog.to) {
+                track = track.max(taken);
+            } else if stretch.is_near(Stretch::between(other.from, other.to)) {
+                track = track.max(taken + 1);
+                // On a lower track, this one would run down the other's line for a while.
+                is_slant |= (other.to - jog.from).abs() < 4.0;
+            }
+        }
+        jogs[index].track = (!is_slant).then_some(track);
+    }
+    jogs.iter().filter_map(|jog| jog.track).max()
+}
+
+fn without_straight_corners(points: &[Point]) -> Vec<Point> {
+    let mut kept: Vec<Point> = Vec::new();
+    for &next in points {
+        if let [.., a, b] = kept[..]
+            && a.distance(b) + b.distance(next) - a.distance(next) < 1e-3
+        {
+            kept.pop();
+        }
+        kept.push(next);
+    }
+    kept
+}

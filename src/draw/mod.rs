@@ -1,0 +1,27 @@
+//! Pictures of graphs, as SVG or DOT. Knows no formalism: shapes and labels come from the metamodel.
+//!
+//! `excerpt` chooses what to show and `scene` says how each element looks. `layout` gives it all a
+//! place, and `svg` writes that down. `dot` writes the scene, and leaves the layout to Graphviz.
+
+mod colour;
+mod dot;
+mod excerpt;
+mod geometry;
+mod layout;
+mod scene;
+mod svg;
+mod text;
+
+pub use dot::dot;
+pub use excerpt::{MAX_EDGES, MAX_NODES};
+pub use svg::svg;
+
+use crate::graph::Graph;
+
+/// A graph under a heading and some lines of text.
+#[derive(Clone, Copy, Debug)]
+pub struct Picture<'a> {
+    pub title: &'a str,
+    pub caption: &'a [String],
+    pub graph: &'a Graph,
+}
