@@ -35,9 +35,9 @@ pub fn dot(pictures: &[Picture<'_>]) -> String {
     );
     format!(
         r#"digraph {{
-    graph [ fontname=Helvetica fontsize=13 labelloc=t labeljust=l ranksep=0.4 ]
+    graph [ fontname=Helvetica fontsize=13 labelloc=t labeljust=l nodesep=0.5 ranksep=0.4 ]
     node [ fontname=Helvetica fontsize=12 style=filled color="{INK}" ]
-    edge [ fontname=Helvetica fontsize=11 arrowhead=vee color="{INK}" ]
+    edge [ fontname=Helvetica fontsize=11 arrowhead=vee arrowsize=0.7 color="{INK}" ]
 {content}{clusters}}}
 "#
     )
@@ -65,17 +65,24 @@ fn node_attributes(figure: &Figure<'_>) -> String {
         Shape::Bar => "shape=box fixedsize=true width=1.4 height=0.08",
         Shape::Dot => "shape=circle fixedsize=true width=0.25",
         Shape::Bullseye => "shape=doublecircle fixedsize=true width=0.2",
-        Shape::CrossedCircle => "shape=circle fixedsize=true width=0.3 fontsize=24",
+        Shape::CrossedCircle => "shape=circle fixedsize=true width=0.35",
     };
-    let is_solid = matches!(figure.shape, Shape::Bar | Shape::Dot | Shape::Bullseye);
-    let fill = if is_solid { figure.marks.fill.unwrap_or(figure.marks.ink()) } else { figure.fill() };
-    let label =
-        if figure.shape == Shape::CrossedCircle { "×".into() } else { escape(&figure.inside.lines.join("\n")) };
-    let mut attributes = format!(r#"{shape} label="{label}" fillcolor="{fill}" "#);
+    let fill = match figure.shape {
+        Shape::Bar | Shape::Dot | Shape::Bullseye => figure.marks.outline.or(figure.marks.fill).unwrap_or(INK),
+        _ => figure.fill(),
+    };
+    // Graphviz may put an outside label nearer to another node, so whatever fits goes inside.
+    let note = lines(&figure.note);
+    let (inside, outside) = match figure.shape {
+        shape if holds_text(shape) => ([figure.inside.lines.clone(), note].concat(), Vec::new()),
+        Shape::CrossedCircle => (vec!["X".into()], note),
+        _ => (Vec::new(), note),
+    };
+    let mut attributes = format!(r#"{shape} label="{}" fillcolor="{fill}" "#, escape(&inside.join("\n")));
     if holds_text(figure.shape) && fill.contrast() != INK {
         attributes += &format!(r#"fontcolor="{}" "#, fill.contrast());
     }
-    [attributes, note("xlabel", &figure.note), outline(figure.marks)].concat()
+    [attributes, padded("xlabel", &outside), outline(figure.marks)].concat()
 }
 
 fn edge_attributes(arrow: &Arrow<'_>) -> String {
@@ -84,16 +91,16 @@ fn edge_attributes(arrow: &Arrow<'_>) -> String {
         Line::Dashed => "style=dashed ",
         Line::Dotted => "style=dotted ",
     };
-    format!("{style}{}{}", note("label", &arrow.note), outline(arrow.marks))
+    format!("{style}{}{}", padded("label", &lines(&arrow.note)), outline(arrow.marks))
 }
 
-fn note(attribute: &str, note: &Note) -> String {
-    if note.is_empty() {
-        return String::new();
-    }
-    let badge = note.badge.lines.iter().map(|badge| format!("({badge})"));
-    let lines: Vec<_> = note.label.lines.iter().cloned().chain(badge).collect();
-    format!(r#"{attribute}=" {} " "#, escape(&lines.join(" \n ")))
+fn lines(note: &Note) -> Vec<String> {
+    note.label.lines.iter().cloned().chain(note.badge.lines.iter().map(|badge| format!("({badge})"))).collect()
+}
+
+/// With spaces around, or it would touch the line.
+fn padded(attribute: &str, lines: &[String]) -> String {
+    if lines.is_empty() { String::new() } else { format!(r#"{attribute}=" {} " "#, escape(&lines.join(" \n "))) }
 }
 
 fn outline(marks: Marks<'_>) -> String {

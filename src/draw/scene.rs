@@ -53,10 +53,6 @@ impl Note {
         Self { label: NOTE.wrap(label, NOTE_WIDTH), badge: BADGE.wrap(marks.badge.unwrap_or(""), NOTE_WIDTH) }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.label.lines.is_empty() && self.badge.lines.is_empty()
-    }
-
     pub fn pill(&self) -> Option<Size> {
         (!self.badge.lines.is_empty()).then(|| Size { width: self.badge.size().width + 14.0, height: BADGE_HEIGHT })
     }

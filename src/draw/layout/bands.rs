@@ -1,7 +1,7 @@
 //! Which stretches of each band are taken.
 
 /// The least distance between things in a band.
-const CLEARANCE: f64 = 12.0;
+const CLEARANCE: f64 = 14.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Owner {
@@ -63,8 +63,8 @@ impl Bands {
     pub fn room_around(&self, band: usize, owner: Owner, x: f64) -> Stretch {
         let everything = Stretch { left: f64::MIN, right: f64::MAX };
         self.others(band, owner).fold(everything, |room, other| match other.left < x {
-            true => Stretch { left: room.left.max(other.right + 2.0 * CLEARANCE), ..room },
-            false => Stretch { right: room.right.min(other.left - 2.0 * CLEARANCE), ..room },
+            true => Stretch { left: room.left.max(other.right + CLEARANCE), ..room },
+            false => Stretch { right: room.right.min(other.left - CLEARANCE), ..room },
         })
     }
 }

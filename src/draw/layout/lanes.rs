@@ -1,4 +1,4 @@
-//! Tidies what the ranking gave, within the room that each band has.
+//! Adjusts lanes, bars and notes, within the room that each band has.
 
 use super::bands::{Owner, Stretch};
 use super::body::PORT_SPACING;
@@ -19,32 +19,32 @@ impl Link {
 }
 
 impl Plan {
-    pub(super) fn claim_lanes(&mut self, index: usize) {
+    pub(super) fn claim_all(&mut self) {
+        for (index, body) in self.bodies.iter().enumerate() {
+            self.bands.claim(body.band, Owner::Body(index), body.stretch());
+        }
+        (0..self.links.len()).for_each(|link| self.claim_lanes(link));
+    }
+
+    fn claim_lanes(&mut self, index: usize) {
         let link = &self.links[index];
         for (lane, &x) in link.lanes.iter().enumerate() {
             self.bands.claim(link.first_band + lane, Owner::Link(index), link.stretch(lane, x));
         }
     }
 
-    /// Moves all the lanes of a link to one `x`, in line with one of its ends if possible.
+    /// Moves all the lanes of a link in line with one of its ports, where that saves it a detour.
     pub(super) fn straighten(&mut self) {
         // A link that has moved may have made room for an earlier one.
         for index in (0..self.links.len()).chain((0..self.links.len()).rev()) {
             let link = &self.links[index];
-            let (upper, lower) = (&self.bodies[link.ends.upper], &self.bodies[link.ends.lower]);
-            let lone_ends = [(lower, lower.above.len()), (upper, upper.below.len())]
-                .into_iter()
-                .filter(|&(_, links)| links == 1)
-                .map(|(body, _)| body);
-            let (bars, others): (Vec<_>, Vec<_>) = lone_ends.partition(|body| body.shape == Shape::Bar);
-            let in_line = others.iter().chain(&bars).map(|body| body.frame.centre.x);
             let fits = |&x: &f64| {
                 link.lanes.iter().enumerate().all(|(lane, &old)| {
                     self.bands.is_free(link.first_band + lane, Owner::Link(index), link.stretch(lane, x).including(old))
                 })
             };
-            let own = [link.lanes[link.note_lane], link.lane_at(0), link.lane_at(1)];
-            if let Some(x) = in_line.chain(own).find(fits) {
+            let is_in_line = link.ports.iter().any(|port| link.lanes.iter().all(|&x| x == port.x));
+            if !is_in_line && let Some(x) = link.ports.iter().map(|port| port.x).find(fits) {
                 self.links[index].lanes.fill(x);
                 self.claim_lanes(index);
             }
@@ -75,7 +75,7 @@ impl Plan {
             let source = &self.bodies[if link.ends.is_reversed { link.ends.lower } else { link.ends.upper }];
             let x = link.lanes[lane];
             let outward = if x < source.frame.centre.x - 1.0 { -1.0 } else { 1.0 };
-            // Twice the clearance, so that it is plain which line the note belongs to.
+            // With room to spare, so that it is plain which line the note belongs to.
             let fits = |side: &f64| {
                 let stretch = Stretch::between(x, x + side * (room_for(link.note) + 10.0));
                 self.bands.is_free(link.first_band + lane, Owner::Link(index), stretch)

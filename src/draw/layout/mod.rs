@@ -4,9 +4,12 @@
 //! and a line crosses a band straight down, in a lane of its own. Lines move sideways only in the gaps
 //! between the bands, or over a stretch of a band that is known to be free. So no line runs through a
 //! figure or a text.
+//!
+//! The steps are `ranks`, `columns`, `lanes`, `ports` and `route`.
 
 mod bands;
 mod body;
+mod columns;
 mod lanes;
 mod ports;
 mod ranks;
@@ -14,7 +17,7 @@ mod route;
 
 use super::geometry::{Point, Rect, Size};
 use super::scene::Scene;
-use bands::{Bands, Owner};
+use bands::Bands;
 use body::Body;
 use ports::Port;
 use ranks::Downward;
@@ -51,10 +54,12 @@ pub struct Layout {
 impl Layout {
     pub fn of(scene: &Scene<'_>) -> Self {
         let mut plan = Plan::new(scene);
-        plan.straighten();
+        plan.line_up();
+        plan.claim_all();
         plan.stretch_bars();
         plan.attach();
         plan.move_notes_to_sources();
+        plan.straighten();
         plan.route(scene.arrows.len())
     }
 
@@ -130,13 +135,7 @@ impl Plan {
             note_side: 1.0,
             ports: [Port::default(); 2],
         });
-
-        let mut plan = Self { bodies, links: links.collect(), bands: Bands::default() };
-        for (index, body) in plan.bodies.iter().enumerate() {
-            plan.bands.claim(body.band, Owner::Body(index), body.stretch());
-        }
-        (0..plan.links.len()).for_each(|link| plan.claim_lanes(link));
-        plan
+        Self { bodies, links: links.collect(), bands: Bands::default() }
     }
 }
 

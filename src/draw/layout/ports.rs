@@ -2,11 +2,13 @@
 
 use super::Plan;
 use super::bands::{Owner, Stretch};
-use super::body::PORT_SPACING;
+use super::body::{Body, PORT_SPACING};
 use crate::graph::Shape;
 
 /// The shortest line out of a figure's side: room for a bend and an arrowhead.
-const SIDE_REACH: f64 = 18.0;
+pub const SIDE_REACH: f64 = 18.0;
+/// How far a port stays from the end of a side, which may be rounded.
+const CORNER: f64 = 11.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Port {
@@ -18,19 +20,19 @@ pub struct Port {
 
 /// One end of a link, seen from its figure.
 #[derive(Clone, Copy)]
-struct Contact {
-    link: usize,
+pub struct Contact {
+    pub link: usize,
     /// 0 at the link's upper end, so under the figure; 1 at its lower end.
-    end: usize,
-    lane: f64,
-    is_reversed: bool,
+    pub end: usize,
+    pub lane: f64,
+    pub is_reversed: bool,
 }
 
 impl Plan {
     pub(super) fn attach(&mut self) {
         for index in 0..self.bodies.len() {
             let body = &self.bodies[index];
-            let mut faces = [self.contacts(&body.below, 0), self.contacts(&body.above, 1)];
+            let mut faces = self.faces(body);
             let wanted = [-1.0, 1.0].map(|side| (side, self.side_contact(index, &faces, side)));
             // A line that comes down to a side would cross a note there, so the note takes the other side.
             let [left, right] = wanted.map(|(_, contact)| contact.is_some_and(|contact| contact.end == 1));
@@ -55,7 +57,11 @@ impl Plan {
         }
     }
 
-    /// From left to right.
+    /// The contacts under a figure and those above it, each from left to right.
+    pub(super) fn faces(&self, body: &Body) -> [Vec<Contact>; 2] {
+        [self.contacts(&body.below, 0), self.contacts(&body.above, 1)]
+    }
+
     fn contacts(&self, links: &[usize], end: usize) -> Vec<Contact> {
         let contact = |&link: &usize| {
             let (lane, is_reversed) = (self.links[link].lane_at(end), self.links[link].ends.is_reversed);
@@ -95,7 +101,7 @@ impl Plan {
             };
             return (0..face.len()).map(|at| centre + offset(at)).collect();
         }
-        let range = Stretch { left: body.frame.left() + PORT_SPACING, right: body.frame.right() - PORT_SPACING };
+        let range = Stretch { left: body.frame.left() + CORNER, right: body.frame.right() - CORNER };
         let even = |at: usize| body.frame.left() + width * (at + 1) as f64 / (face.len() + 1) as f64;
         let mut least = range.left;
         let place = |(at, contact): (usize, &Contact)| {

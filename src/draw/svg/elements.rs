@@ -21,7 +21,7 @@ pub fn draw(canvas: &mut Canvas, graph: &Graph, scene: &Scene<'_>, layout: &Layo
     arrows.sort_by_key(|(arrow, _)| arrow.marks.urgency());
     for (arrow, place) in arrows {
         open_group(canvas, graph, arrow.edge.map(Element::Edge));
-        draw_arrow(canvas, arrow, place, scene.figures[arrow.target].marks);
+        draw_arrow(canvas, arrow, place, [arrow.source, arrow.target].map(|end| scene.figures[end].marks));
         canvas.line("</g>");
     }
 }
@@ -82,12 +82,15 @@ fn draw_figure(canvas: &mut Canvas, figure: &Figure<'_>, place: &FigurePlace) {
     draw_note(canvas, &figure.note, place.note, marks);
 }
 
-fn draw_arrow(canvas: &mut Canvas, arrow: &Arrow<'_>, place: &ArrowPlace, target: Marks<'_>) {
+fn draw_arrow(canvas: &mut Canvas, arrow: &Arrow<'_>, place: &ArrowPlace, ends: [Marks<'_>; 2]) {
     let width = arrow.marks.stroke_width();
     let mut points = place.points.clone();
+    // Both strokes have a thickness; this makes the painted line just touch the painted outline.
+    let [start_inset, tip_inset] = ends.map(|marks| (width + marks.stroke_width()) / 2.0 - 0.4);
+    let [start, after, ..] = &mut points[..] else { return };
+    *start = start.towards(*after, start_inset - width / 4.0);
     let [.., before, tip] = &mut points[..] else { return };
-    // Both strokes have a thickness; this makes the painted tip just touch the painted outline.
-    *tip = tip.towards(*before, (width + target.stroke_width()) / 2.0 - 0.25);
+    *tip = tip.towards(*before, tip_inset);
     let (tip, base) = (*tip, tip.towards(*before, 7.0 + width));
     let across = point((tip.y - base.y) / 2.0, (base.x - tip.x) / 2.0);
     let barbs = [1.0, -1.0].map(|side| point(base.x + side * across.x, base.y + side * across.y));
