@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use super::{Element, Graph};
+
 /// A subtype inherits its first parent's look unless it has its own.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -38,4 +40,29 @@ pub enum Line {
     Solid,
     Dashed,
     Dotted,
+}
+
+impl Graph {
+    /// The lines of an element's label.
+    pub fn label(&self, element: impl Into<Element>) -> Vec<String> {
+        let element = element.into();
+        self.declaration(element).look.label.iter().filter_map(|template| fill_in(template, self, element)).collect()
+    }
+}
+
+/// None if an attribute in the template is empty.
+fn fill_in(template: &str, graph: &Graph, element: Element) -> Option<String> {
+    let mut parts = template.split('{');
+    let mut line = parts.next()?.to_owned();
+    for part in parts {
+        match part.split_once('}') {
+            Some(("type", rest)) => line.extend([&graph.declaration(element).name, rest]),
+            Some((name, rest)) => {
+                let value = Some(graph.get(element, name)?.to_string()).filter(|value| !value.trim().is_empty())?;
+                line.extend([&value, rest]);
+            }
+            None => line.extend(["{", part]),
+        }
+    }
+    Some(line)
 }
