@@ -44,5 +44,11 @@ fn bar_outputs(outputs) {
 
 // What follows an agent's step: its gift, and then itself again.
 fn after_step(text, again) {
-    if text == "" { again } else { `(${text}${again})` }
+    if text == "" {
+        again
+    } else if again == "0" {
+        `(${text.sub_string(0, text.len() - 3)})`
+    } else {
+        `(${text}${again})`
+    }
 }

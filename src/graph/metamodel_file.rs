@@ -130,9 +130,10 @@ impl Metamodel {
             look: Look::default(),
             span,
             constraints: Vec::new(),
-            family: 0,
+            family: (self.port_count / 2) as u16,
             list_count: 0,
         });
+        self.port_count += if is_edge && syntax.extends.is_empty() { 2 } else { 0 };
         Ok(())
     }
 
@@ -221,7 +222,7 @@ impl Metamodel {
     }
 
     fn define_ends(
-        &mut self,
+        &self,
         ty: &mut Type,
         parents: &[TypeId],
         Declaration { source, syntax, .. }: Declaration<'_>,
@@ -254,11 +255,7 @@ impl Metamodel {
                 })?;
             }
         }
-        ty.family = match parents.first() {
-            Some(&parent) => self[parent].family,
-            None => (self.port_count / 2) as u16,
-        };
-        self.port_count = self.port_count.max(usize::from(ty.family) * 2 + 2);
+        ty.family = parents.first().map_or(ty.family, |&parent| self[parent].family);
         Ok(())
     }
 

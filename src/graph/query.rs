@@ -96,7 +96,8 @@ impl Graph {
         self.set_value(element, attribute, value.into()).map(drop)
     }
 
-    /// What a message calls an element: its `name` on one line, or else its kind and a neighbour.
+    /// What a message calls an element: its `name` on one line, or else its kind, with a neighbour if
+    /// there are others of that kind.
     pub fn title(&self, element: impl Into<Element>) -> String {
         let name = |node| {
             Some(self.text(node, "name").split_whitespace().collect::<Vec<_>>().join(" "))
@@ -113,6 +114,7 @@ impl Graph {
         };
         let noun = &self.declaration(node).noun;
         name(node)
+            .or_else(|| self.members(self.type_of(node)).iter().nth(1).is_none().then(|| noun.clone()))
             .or_else(|| Some(format!("{noun} after {}", beside(Direction::In)?)))
             .or_else(|| Some(format!("{noun} before {}", beside(Direction::Out)?)))
             .unwrap_or_else(|| noun.clone())

@@ -71,13 +71,13 @@ pub fn analyse(net: &Net, options: &Options<'_>) -> Analysis {
         Analyst { net, topology: &topology, shared: shared.as_ref(), options, found: Analysis::default() };
     let mut tokens = analyst.view(Preserve { stops: false, tokens: true });
     let mut fired = Firings::new(&tokens.net);
-    if options.strict {
+    // A pile-up is the cheaper fault to find, and it may be what makes the other search long.
+    let pile_ups_first = options.strict && options.reduce;
+    if pile_ups_first {
         analyst.find_pile_ups(&mut tokens, &mut fired);
     }
-    if !analyst.is_done() {
-        analyst.find_stops();
-    }
-    if !analyst.is_done() && !options.strict {
+    let is_safe = !analyst.is_done() && analyst.find_stops(&mut fired);
+    if !analyst.is_done() && !pile_ups_first && !is_safe {
         analyst.find_pile_ups(&mut tokens, &mut fired);
     }
     if !analyst.is_done() {
@@ -126,9 +126,11 @@ impl<'a> Analyst<'a> {
         self.options.first && (deadlocks.len() + livelocks.len() > 0 || self.options.strict && !pile_ups.is_empty())
     }
 
-    fn find_stops(&mut self) {
+    /// Without reduction this one search may answer the other questions too. Returns whether it
+    /// has shown that no place ever holds two tokens.
+    fn find_stops(&mut self, fired: &mut Firings) -> bool {
         let view = self.view(Preserve { stops: true, tokens: false });
-        let mut stops = Stops::new(&view.net, self.options.first);
+        let mut stops = Stops::new(&view.net, self.options.first, (!self.options.reduce).then_some(fired));
         if let Err(limit) = inquire(&view.net, Aim::Stops, self.options, &mut stops, &mut self.found.states) {
             let open = [(Question::Deadlock, stops.deadlock_settled), (Question::Livelock, stops.livelock_settled)];
             self.found
@@ -150,6 +152,7 @@ impl<'a> Analyst<'a> {
                 (0..).zip(fires).filter(|&(id, fires)| fires && self.topology.on_cycle[id as usize]).map(|(id, _)| id);
             self.found.livelocks.push(Livelock { run: view.lift_run(run), cycle: cycle.collect() });
         }
+        stops.is_safe
     }
 
     /// After each one it stops watching what lies downstream, which would only repeat it.

@@ -26,10 +26,13 @@ pub(super) struct Stops<'a> {
     pub livelocks: Vec<Livelock>,
     pub deadlock_settled: bool,
     pub livelock_settled: bool,
+    /// Given if the search sees every state of the net as it is.
+    fired: Option<&'a mut Firings>,
+    pub is_safe: bool,
 }
 
 impl<'a> Stops<'a> {
-    pub fn new(net: &'a Net, first: bool) -> Self {
+    pub fn new(net: &'a Net, first: bool, fired: Option<&'a mut Firings>) -> Self {
         let seeks_livelock = net.must_stop && Topology::new(net).on_cycle.contains(&true);
         Self {
             net,
@@ -42,6 +45,8 @@ impl<'a> Stops<'a> {
             livelocks: Vec::new(),
             deadlock_settled: false,
             livelock_settled: !seeks_livelock,
+            fired,
+            is_safe: false,
         }
     }
 
@@ -61,6 +66,7 @@ impl Inquiry for Stops<'_> {
     }
 
     fn observe(&mut self, visit: &Visit<'_>, packing: Packing) -> bool {
+        self.fired.iter_mut().for_each(|fired| _ = fired.observe(visit, packing));
         let waiting = if visit.steps.is_empty() { self.waiting(visit.state, packing).count() } else { 0 };
         self.is_possible |= waiting > 0;
         self.dead.extend((waiting > 0 && visit.certain).then_some((waiting, visit.id)));
@@ -69,6 +75,9 @@ impl Inquiry for Stops<'_> {
     }
 
     fn conclude(&mut self, explorer: &mut Explorer<TokenGame<'_>>, packing: Packing, complete: bool) -> bool {
+        if let Some(fired) = self.fired.as_mut().filter(|_| complete && packing.bits == 1) {
+            (fired.is_complete, self.is_safe) = (true, true);
+        }
         if !self.deadlock_settled {
             // The simplest first, and then each that has a token waiting somewhere new.
             self.dead.sort_unstable();

@@ -22,7 +22,7 @@ pub(super) trait Inquiry {
     fn conclude(&mut self, explorer: &mut Explorer<TokenGame<'_>>, packing: Packing, complete: bool) -> bool;
 }
 
-/// Adds the states of its last search to `states`.
+/// Raises `states` to the size of its last search.
 pub(super) fn inquire(
     net: &Net,
     aim: Aim,
@@ -35,7 +35,7 @@ pub(super) fn inquire(
         let mut explorer = Explorer::new(TokenGame::new(net, &topology, aim, packing, options.reduce), options.limits);
         inquiry.restart();
         let explored = explore(&mut explorer, packing, options, inquiry);
-        *states = before + explorer.state_count();
+        *states = before.max(explorer.state_count());
         if explorer.space.overflowed {
             continue;
         }

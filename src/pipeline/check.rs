@@ -53,7 +53,11 @@ impl Default for CheckOptions<'_> {
 
 impl CheckOptions<'_> {
     pub(super) fn level(&self, kind: FindingKind) -> Level {
-        if self.strict || matches!(kind, FindingKind::Deadlock | FindingKind::Livelock) { Level::Fault } else { Level::Warning }
+        if self.strict || matches!(kind, FindingKind::Deadlock | FindingKind::Livelock) {
+            Level::Fault
+        } else {
+            Level::Warning
+        }
     }
 }
 
@@ -63,7 +67,8 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     let route = library.route_for(&graph, "mwb", options.semantics)?;
     let run = RunOptions { trace_links: true, deadline, ..options.run.clone() };
-    let translation = route.translate(graph.clone(), &run, &|rules, steps| (options.progress)(Progress::Rewriting { rules, steps }))?;
+    let translation = route
+        .translate(graph.clone(), &run, &|rules, steps| (options.progress)(Progress::Rewriting { rules, steps }))?;
 
     let text = Source::new(format!("the text that route `{}` wrote", route.name()), translation.emitted.text());
     let is_edge = |site| translation.emitted.source_at(site).is_some_and(|source| source.as_edge().is_some());
@@ -99,7 +104,11 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
         verdict,
         states: analysis.states,
         findings,
-        undecided: analysis.undecided.iter().map(|&(question, limit)| format!("{}: {limit}", kind_asked(question))).collect(),
+        undecided: analysis
+            .undecided
+            .iter()
+            .map(|&(question, limit)| format!("{}: {limit}", kind_asked(question)))
+            .collect(),
         marked: options.mark.then_some(graph),
     })
 }
@@ -114,6 +123,19 @@ fn kind_asked(question: Question) -> FindingKind {
 }
 
 fn ignored_finding(Ignored { id, message, span }: Ignored, options: &CheckOptions<'_>) -> Finding {
-    let named = Named { name: id.clone(), id, line: Some(span.line()), tokens: Vec::new(), reason: String::new(), hint: String::new() };
-    Finding { kind: FindingKind::Ignored, level: options.level(FindingKind::Ignored), message, nodes: vec![named], trace: Vec::new() }
+    let named = Named {
+        name: id.clone(),
+        id,
+        line: Some(span.line()),
+        tokens: Vec::new(),
+        reason: String::new(),
+        hint: String::new(),
+    };
+    Finding {
+        kind: FindingKind::Ignored,
+        level: options.level(FindingKind::Ignored),
+        message,
+        nodes: vec![named],
+        trace: Vec::new(),
+    }
 }

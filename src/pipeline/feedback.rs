@@ -8,7 +8,12 @@ use crate::diagnostic::Result;
 use crate::graph::{Direction, EdgeId, Element, Graph, NodeId, Value};
 
 /// Leaves the marks on `model`.
-pub(super) fn explain(model: &mut Graph, witnesses: &[Witness], route: &Route<'_>, options: &CheckOptions<'_>) -> Result<Vec<Finding>> {
+pub(super) fn explain(
+    model: &mut Graph,
+    witnesses: &[Witness],
+    route: &Route<'_>,
+    options: &CheckOptions<'_>,
+) -> Result<Vec<Finding>> {
     let mut findings: Vec<Finding> = witnesses.iter().map(|witness| plain_finding(model, witness, options)).collect();
     if findings.is_empty() && !options.mark {
         return Ok(findings);
@@ -16,9 +21,17 @@ pub(super) fn explain(model: &mut Graph, witnesses: &[Witness], route: &Route<'_
     let grammars = route.feedback()?;
     let Some(first) = grammars.first() else { return Ok(findings) };
     let mut graph = model.clone().into_metamodel(first.metamodel())?;
-    let added = witnesses.iter().zip(&findings).map(|(witness, finding)| add_finding(&mut graph, witness, finding)).collect::<Result<Vec<_>>>()?;
+    let added = witnesses
+        .iter()
+        .zip(&findings)
+        .map(|(witness, finding)| add_finding(&mut graph, witness, finding))
+        .collect::<Result<Vec<_>>>()?;
     for grammar in &grammars {
-        graph = route.run(grammar, graph, &options.run, &|rules, steps| (options.progress)(Progress::Rewriting { rules, steps }))?.graph;
+        graph = route
+            .run(grammar, graph, &options.run, &|rules, steps| {
+                (options.progress)(Progress::Rewriting { rules, steps })
+            })?
+            .graph;
     }
     for (finding, (node, edges)) in findings.iter_mut().zip(added) {
         finding.message = graph.text(node, "message").to_owned();
@@ -70,7 +83,10 @@ fn add_finding(graph: &mut Graph, witness: &Witness, finding: &Finding) -> Resul
     graph.set(node, "kind", finding.kind.to_string().as_str())?;
     graph.set(node, "level", finding.level.to_string().as_str())?;
     graph.set(node, "message", finding.message.as_str())?;
-    let path = witness.trace.iter().flat_map(|(node, edges)| std::iter::once(Element::Node(*node)).chain(edges.iter().map(|&edge| edge.into())));
+    let path = witness
+        .trace
+        .iter()
+        .flat_map(|(node, edges)| std::iter::once(Element::Node(*node)).chain(edges.iter().map(|&edge| edge.into())));
     let mut path: Vec<Element> = path.collect();
     path.sort_unstable();
     path.dedup();

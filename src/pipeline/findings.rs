@@ -53,7 +53,7 @@ pub struct Checked {
     pub kind: String,
     pub via: &'static str,
     pub verdict: Verdict,
-    /// How many states were stored, after reduction.
+    /// How many states the largest search stored, after reduction.
     pub states: usize,
     pub findings: Vec<Finding>,
     /// What was neither found nor ruled out, and why.

@@ -37,7 +37,12 @@ pub struct Library {
 impl Library {
     /// Each folder is a rule set, or holds some. They shadow later ones, and the shipped ones, by name.
     pub fn new(folders: &[PathBuf]) -> Result<Self> {
-        Ok(Self { shelf: Shelf::new(folders)?, metamodels: Cache::default(), grammars: Cache::default(), manifests: Cache::default() })
+        Ok(Self {
+            shelf: Shelf::new(folders)?,
+            metamodels: Cache::default(),
+            grammars: Cache::default(),
+            manifests: Cache::default(),
+        })
     }
 
     /// Makes a folder or a file known as a rule set, and returns the name to ask for it by.
@@ -86,7 +91,12 @@ impl Library {
                 helpers.extend(self.shelf.beside(entry, Part::Helpers));
             }
             if metamodels.is_empty() {
-                return Err(lineage[0].0.source.span(0..0).error("this rule set names no metamodel").hint("add `metamodel: [\"name\"],`"));
+                return Err(lineage[0]
+                    .0
+                    .source
+                    .span(0..0)
+                    .error("this rule set names no metamodel")
+                    .hint("add `metamodel: [\"name\"],`"));
             }
             let helpers: Vec<_> = helpers.into_iter().map(|entry| Arc::clone(&entry.source)).collect();
             let files: Vec<_> = lineage.into_iter().map(|(_, file)| file).collect();
@@ -111,7 +121,8 @@ impl Library {
     /// The rule set's `start.ron`, or else an empty graph.
     pub fn start_graph(&self, name: &str) -> Result<Graph> {
         let metamodel = Arc::clone(self.grammar(name)?.metamodel());
-        let Some(start) = self.lineage(name)?.iter().rev().find_map(|(entry, _)| self.shelf.beside(entry, Part::Start)) else {
+        let Some(start) = self.lineage(name)?.iter().rev().find_map(|(entry, _)| self.shelf.beside(entry, Part::Start))
+        else {
             return Ok(Graph::new(&metamodel));
         };
         let models = self.parse(start.source.name(), start.source.text().as_bytes())?;

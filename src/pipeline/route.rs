@@ -51,7 +51,11 @@ pub struct Translation {
 impl Library {
     pub fn route(&self, name: &str) -> Result<Route<'_>> {
         let source = &self.shelf.find(Part::Route, name, &[])?.source;
-        Ok(Route { library: self, source, manifest: self.manifests.get(name, || Manifest::parse(source).map(Arc::new))? })
+        Ok(Route {
+            library: self,
+            source,
+            manifest: self.manifests.get(name, || Manifest::parse(source).map(Arc::new))?,
+        })
     }
 
     /// The route for a graph to `target`, which names a route or its output. `semantics` names
@@ -61,7 +65,11 @@ impl Library {
         let output = named.manifest.output.clone();
         let route = semantics.map_or(Ok(named), |name| self.route(name))?;
         if route.manifest.output != output {
-            return Err(Diagnostic::new(format!("route `{}` writes `{}`, not `{output}`", route.name(), route.manifest.output)));
+            return Err(Diagnostic::new(format!(
+                "route `{}` writes `{}`, not `{output}`",
+                route.name(),
+                route.manifest.output
+            )));
         }
         if route.manifest.takes(graph) {
             return Ok(route);
@@ -73,8 +81,11 @@ impl Library {
             }
         }
         let (input, given) = (route.manifest.input.as_str(), graph.metamodel().names().join("`, `"));
-        Err(Diagnostic::new(format!("route `{}` takes a model of metamodel `{input}`, and this one is of `{given}`", route.name()))
-            .hint(format!("write a route.ron with this input and the output \"{output}\", and give its folder to --rules")))
+        Err(Diagnostic::new(format!(
+            "route `{}` takes a model of metamodel `{input}`, and this one is of `{given}`",
+            route.name()
+        ))
+        .hint(format!("write a route.ron with this input and the output \"{output}\", and give its folder to --rules")))
     }
 }
 
@@ -93,10 +104,17 @@ impl Route<'_> {
     }
 
     /// Runs the passes in turn. Each parameter goes to every rule set that declares it.
-    pub fn translate(&self, mut graph: Graph, options: &RunOptions, progress: &dyn Fn(&str, u64)) -> Result<Translation> {
+    pub fn translate(
+        &self,
+        mut graph: Graph,
+        options: &RunOptions,
+        progress: &dyn Fn(&str, u64),
+    ) -> Result<Translation> {
         let passes = self.grammars(&self.manifest.passes)?;
         for (name, _) in self.params(options) {
-            let declares = |grammars: &[Arc<Grammar>]| grammars.iter().any(|grammar| grammar.param_names().any(|known| known == name));
+            let declares = |grammars: &[Arc<Grammar>]| {
+                grammars.iter().any(|grammar| grammar.param_names().any(|known| known == name))
+            };
             if !declares(&passes) && !declares(&self.feedback()?) {
                 let error = Diagnostic::new(format!("no rule set of route `{}` has a parameter `{name}`", self.name()));
                 return Err(error.suggest(&name, passes.iter().flat_map(|grammar| grammar.param_names())));
@@ -111,13 +129,24 @@ impl Route<'_> {
         Ok(Translation { graph, emitted })
     }
 
-    pub(super) fn run(&self, grammar: &Grammar, graph: Graph, options: &RunOptions, progress: &dyn Fn(&str, u64)) -> Result<Outcome> {
-        let params = self.params(options).filter(|(name, _)| grammar.param_names().any(|known| known == name)).collect();
+    pub(super) fn run(
+        &self,
+        grammar: &Grammar,
+        graph: Graph,
+        options: &RunOptions,
+        progress: &dyn Fn(&str, u64),
+    ) -> Result<Outcome> {
+        let params =
+            self.params(options).filter(|(name, _)| grammar.param_names().any(|known| known == name)).collect();
         Run::start(grammar, graph, &RunOptions { params, ..*options })?.finish(&|steps| progress(grammar.name(), steps))
     }
 
     /// The manifest's, and after them those that override them.
     fn params<'a>(&'a self, options: &'a RunOptions) -> impl Iterator<Item = (String, String)> + 'a {
-        self.manifest.params.iter().map(|(name, value)| (name.to_string(), value.to_argument())).chain(options.params.iter().cloned())
+        self.manifest
+            .params
+            .iter()
+            .map(|(name, value)| (name.to_string(), value.to_argument()))
+            .chain(options.params.iter().cloned())
     }
 }

@@ -85,7 +85,9 @@ impl Shelf {
         for folder in SHIPPED.dirs() {
             for part in [Part::Rules, Part::Metamodel, Part::Route, Part::Helpers] {
                 let name = folder.path().display().to_string();
-                if let Some(text) = folder.get_file(folder.path().join(part.file_name())).and_then(|file| file.contents_utf8()) {
+                if let Some(text) =
+                    folder.get_file(folder.path().join(part.file_name())).and_then(|file| file.contents_utf8())
+                {
                     let source = Source::new(format!("rules/{name}/{}", part.file_name()), text);
                     shelf.0.push(Entry { part, names: vec![name], folder: None, source, used: AtomicBool::new(true) });
                 }
@@ -97,7 +99,12 @@ impl Shelf {
     /// Adds a folder and those directly inside it.
     fn add_tree(&mut self, folder: &Path) -> Result<()> {
         let cannot = |error| Diagnostic::new(format!("cannot read the folder {}: {error}", folder.display()));
-        let mut inner = folder.read_dir().map_err(cannot)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>().map_err(cannot)?;
+        let mut inner = folder
+            .read_dir()
+            .map_err(cannot)?
+            .map(|entry| Ok(entry?.path()))
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(cannot)?;
         inner.sort();
         for folder in std::iter::once(folder).chain(inner.iter().map(PathBuf::as_path)) {
             for part in [Part::Rules, Part::Metamodel, Part::Route, Part::Helpers, Part::Start] {
@@ -129,10 +136,12 @@ impl Shelf {
     /// Leaves out the entries in `except`, so that a rule set can extend the one that it shadows.
     pub fn find(&self, part: Part, name: &str, except: &[&Entry]) -> Result<&Entry> {
         let is_open = |entry: &&Entry| except.iter().all(|taken| taken.source.name() != entry.source.name());
-        let Some(entry) = self.all(part).filter(is_open).find(|entry| entry.names.iter().any(|known| known == name)) else {
+        let Some(entry) = self.all(part).filter(is_open).find(|entry| entry.names.iter().any(|known| known == name))
+        else {
             let known = self.all(part).filter(is_open).flat_map(|entry| &entry.names).map(String::as_str);
             let error = Diagnostic::new(format!("no {} is called `{name}`", part.noun())).suggest(name, known);
-            return Err(error.hint(format!("your own is found if its folder, with a {}, is given to --rules", part.file_name())));
+            return Err(error
+                .hint(format!("your own is found if its folder, with a {}, is given to --rules", part.file_name())));
         };
         entry.used.store(true, Ordering::Relaxed);
         Ok(entry)
@@ -140,7 +149,8 @@ impl Shelf {
 
     /// Another file in the same folder.
     pub fn beside(&self, entry: &Entry, part: Part) -> Option<&Entry> {
-        self.all(part).find(|other| other.folder == entry.folder && (other.folder.is_some() || other.names == entry.names))
+        self.all(part)
+            .find(|other| other.folder == entry.folder && (other.folder.is_some() || other.names == entry.names))
     }
 
     /// The user's rule files that nothing has asked for.
@@ -153,7 +163,9 @@ impl Entry {
     fn read(part: Part, file: &Path) -> Result<Self> {
         let source = Source::read(file)?;
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let folder = folder.canonicalize().map_err(|error| Diagnostic::new(format!("cannot read the folder {}: {error}", folder.display())))?;
+        let folder = folder
+            .canonicalize()
+            .map_err(|error| Diagnostic::new(format!("cannot read the folder {}: {error}", folder.display())))?;
         let folder_name = folder.file_name().map(|name| name.to_string_lossy().into_owned());
         let names = folder_name.into_iter().chain(part.declared_name(&source)?).collect();
         Ok(Self { part, names, folder: Some(folder), source, used: AtomicBool::new(false) })

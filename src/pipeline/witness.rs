@@ -35,8 +35,15 @@ impl Tracer<'_> {
     pub fn witnesses(&self, analysis: &Analysis) -> Vec<Witness> {
         let mut witnesses = Vec::<Witness>::new();
         let mut add = |kind, nodes: Vec<(NodeId, Held)>, run: &[TransitionId]| {
-            let earlier: BTreeSet<NodeId> = witnesses.iter().filter(|witness| witness.kind == kind).flat_map(|witness| &witness.nodes).map(|&(node, _)| node).collect();
-            if witnesses.iter().all(|witness| witness.kind != kind) || nodes.iter().any(|(node, _)| !earlier.contains(node)) {
+            let earlier: BTreeSet<NodeId> = witnesses
+                .iter()
+                .filter(|witness| witness.kind == kind)
+                .flat_map(|witness| &witness.nodes)
+                .map(|&(node, _)| node)
+                .collect();
+            if witnesses.iter().all(|witness| witness.kind != kind)
+                || nodes.iter().any(|(node, _)| !earlier.contains(node))
+            {
                 witnesses.push(Witness { kind, nodes, trace: self.trace(run) });
             }
         };
@@ -45,7 +52,11 @@ impl Tracer<'_> {
             add(FindingKind::Deadlock, self.holders(&deadlock.waiting), &deadlock.run);
         }
         for livelock in &analysis.livelocks {
-            add(FindingKind::Livelock, plain(self.runners(livelock.cycle.iter().map(|&transition| transition as usize))), &livelock.run);
+            add(
+                FindingKind::Livelock,
+                plain(self.runners(livelock.cycle.iter().map(|&transition| transition as usize))),
+                &livelock.run,
+            );
         }
         for pile_up in &analysis.pile_ups {
             let mut nodes = self.holders(&[pile_up.place]);
@@ -55,7 +66,8 @@ impl Tracer<'_> {
         }
         if let Some(fired) = &analysis.fired {
             let ran = self.runners((0..fired.len()).filter(|&transition| fired[transition]));
-            let all = self.lowered.all_step_sites.iter().flat_map(|&site| self.elements(site)).filter_map(Element::as_node);
+            let all =
+                self.lowered.all_step_sites.iter().flat_map(|&site| self.elements(site)).filter_map(Element::as_node);
             let never: BTreeSet<NodeId> = all.filter(|node| !ran.contains(node)).collect();
             if !never.is_empty() {
                 add(FindingKind::Unreachable, plain(never), &[]);
@@ -77,7 +89,9 @@ impl Tracer<'_> {
     }
 
     fn runners(&self, transitions: impl Iterator<Item = usize>) -> BTreeSet<NodeId> {
-        let sites = transitions.filter_map(|transition| if let Move::Step(site) = self.lowered.moves[transition] { Some(site) } else { None });
+        let sites = transitions.filter_map(|transition| {
+            if let Move::Step(site) = self.lowered.moves[transition] { Some(site) } else { None }
+        });
         sites.flat_map(|site| self.elements(site)).filter_map(Element::as_node).collect()
     }
 
@@ -90,6 +104,7 @@ impl Tracer<'_> {
                 Element::Edge(edge) => holders.entry(self.model.target(edge)).or_default().before.push(edge),
             }
         }
+        holders.values_mut().for_each(|held| held.before.sort_unstable());
         holders.into_iter().collect()
     }
 

@@ -59,7 +59,11 @@ pub fn rewrite_json(grammar: &Grammar, outcome: &Outcome) -> String {
         nodes: outcome.graph.node_count(),
         edges: outcome.graph.edge_count(),
         applications: outcome.applications.iter().sum(),
-        rules: grammar.rule_names().zip(&outcome.applications).map(|(name, &applications)| Applied { name, applications }).collect(),
+        rules: grammar
+            .rule_names()
+            .zip(&outcome.applications)
+            .map(|(name, &applications)| Applied { name, applications })
+            .collect(),
         text: outcome.emitted.text(),
     })
 }

@@ -22,7 +22,10 @@ pub fn check_text(report: &Report) -> String {
     if report.results.len() + report.errors.len() > 1 {
         let with = |verdict| report.results.iter().filter(|checked| checked.verdict == verdict).count();
         let (ok, fault, unknown) = (with(Verdict::Ok), with(Verdict::Fault), with(Verdict::Unknown));
-        lines.push(format!("{ok} ok, {fault} with a fault, {unknown} unknown, {}", counted(report.errors.len(), "error")));
+        lines.push(format!(
+            "{ok} ok, {fault} with a fault, {unknown} unknown, {}",
+            counted(report.errors.len(), "error")
+        ));
     }
     // A name in a model must not be able to drive the terminal.
     lines.iter().map(|line| line.replace(char::is_control, " ") + "\n").collect()

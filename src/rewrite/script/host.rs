@@ -8,7 +8,7 @@ use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 use super::Vocabulary;
 use super::values::{to_dynamic, to_value};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::graph::{Direction, EdgeId, Element, Graph, Metamodel, NodeId, Text};
+use crate::graph::{Direction, EdgeId, Element, Graph, Metamodel, NodeId, Text, Value};
 use crate::rewrite::world::World;
 
 pub(super) const GLOBALS: [&str; 2] = ["params", "vars"];
@@ -79,6 +79,16 @@ fn write<T>(change: impl FnOnce(&mut World) -> Result<T>) -> Answer<T> {
     answer.map_err(raise)
 }
 
+/// Rhai writes a property back after any method call on it, which a condition must be free to make.
+fn assign(
+    value: Dynamic,
+    current: impl FnOnce(&World) -> Option<&Value>,
+    set: impl FnOnce(&mut World, Value) -> Result<()>,
+) -> Answer<()> {
+    let value = to_value(value).map_err(raise)?;
+    if read(None, |world| Ok(current(world) == Some(&value)))? { Ok(()) } else { write(|world| set(world, value)) }
+}
+
 fn node(element: Element) -> Answer<NodeId> {
     element.as_node().ok_or_else(|| raise(Diagnostic::new("this needs a node, and was given an edge")))
 }
@@ -138,7 +148,7 @@ fn add_properties(module: &mut Module, metamodel: &Metamodel) {
             })
         });
         setter(name).set_into_module(module, move |&mut element: &mut Element, value: Dynamic| {
-            write(|world| world.set(element, id, to_value(value)?))
+            assign(value, |world| world.graph.value(element, id), |world, value| world.set(element, id, value))
         });
     }
     getter("index").set_into_module(module, |element: &mut Element| i64::from(element.split().1));
@@ -176,7 +186,14 @@ fn add_globals(module: &mut Module, vocabulary: &Vocabulary) {
             read(Some(Dependency::Variable(index)), |world| Ok(to_dynamic(&world.variables[index])))
         });
         setter(name).set_into_module(module, move |_: &mut Vars, value: Dynamic| {
-            write(|world| to_value(value).map(|value| world.set_variable(index, value)))
+            assign(
+                value,
+                |world| world.variables.get(index),
+                |world, value| {
+                    world.set_variable(index, value);
+                    Ok(())
+                },
+            )
         });
     }
 }

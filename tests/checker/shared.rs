@@ -1,0 +1,67 @@
+//! Other people's models, with answers from other tools. They are kept beside the repository.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use regraft::pipeline::{CheckOptions, FindingKind, Library, Verdict, check};
+
+use crate::kinds;
+
+fn shared(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path)
+}
+
+fn rows(table: &str) -> Vec<Vec<String>> {
+    let text = std::fs::read_to_string(shared(table)).unwrap();
+    text.lines().skip(1).map(|line| line.split('\t').map(str::to_owned).collect()).collect()
+}
+
+fn yes_or_no(yes: bool) -> &'static str {
+    if yes { "yes" } else { "no" }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_ibm_models_agree_with_lola() {
+    let folder = tempfile::tempdir().unwrap();
+    let unpack =
+        std::process::Command::new("tar").arg("xf").arg(shared("ibm/diagrams.tar.xz")).current_dir(&folder).status();
+    assert!(unpack.unwrap().success());
+    let (library, rows) = (Library::new(&[]).unwrap(), rows("ibm/ANSWERS.tsv"));
+    assert_eq!(rows.len(), 732);
+    rows.par_iter().for_each(|row| {
+        let [name, _, sound, pile_up, deadlock] = row.as_slice() else { panic!("{row:?}") };
+        let model = library.read(&folder.path().join(format!("diagrams/{name}.uml"))).unwrap().remove(0);
+        let first =
+            check(&library, model.clone(), &CheckOptions { strict: true, first: true, ..CheckOptions::default() })
+                .unwrap();
+        assert_eq!(first.verdict, if sound == "yes" { Verdict::Ok } else { Verdict::Fault }, "{name}");
+        let all = check(&library, model, &CheckOptions::default()).unwrap();
+        assert_eq!(all.undecided, [""; 0], "{name}");
+        for (kind, expected) in [(FindingKind::PileUp, pile_up), (FindingKind::Deadlock, deadlock)] {
+            assert!(expected == "?" || expected == yes_or_no(kinds(&all).contains(&kind)), "{name}: {kind}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_papyrus_and_eclipse_files_agree_with_their_answers() {
+    let library = Library::new(&[]).unwrap();
+    let mut rows = rows("corpus/ANSWERS.tsv");
+    rows.retain(|row| row[0].starts_with("activity/papyrus/") || row[0].starts_with("activity/eclipse-uml2/"));
+    assert_eq!(rows.len(), 15);
+    for row in rows {
+        let model = library
+            .read(&shared("corpus").join(&row[0]))
+            .unwrap()
+            .into_iter()
+            .find(|model| model.id == row[1])
+            .unwrap();
+        let checked = check(&library, model, &CheckOptions::default()).unwrap();
+        let found = [FindingKind::Deadlock, FindingKind::Livelock, FindingKind::PileUp]
+            .map(|kind| yes_or_no(kinds(&checked).contains(&kind)));
+        assert_eq!(found.as_slice(), &row[4..], "{}", row[0]);
+        assert_ne!(checked.verdict, Verdict::Unknown);
+    }
+}
