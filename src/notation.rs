@@ -94,7 +94,9 @@ fn syntax_error(source: &Arc<Source>, error: ron::error::SpannedError) -> Diagno
         other if source.text()[end..].trim().is_empty() => {
             span.error(other.to_string()).hint("the file ends here: is it cut short, or is a bracket left open?")
         }
-        other => span.error(other.to_string()),
+        other => {
+            span.error(other.to_string()).hint("look for a missing comma, quote or bracket at or before this place")
+        }
     }
 }
 

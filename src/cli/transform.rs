@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use regraft::diagnostic::Result;
+use regraft::diagnostic::{Diagnostic, Result};
 use regraft::draw::Picture;
 use regraft::formats::Model;
 use regraft::pipeline::{Library, Progress};
@@ -46,6 +46,17 @@ pub fn rewrite(args: &Rewrite) -> Result<()> {
         }
         None => (grammar.name().to_owned(), grammar.name().to_owned(), library.start_graph(&rules)?),
     };
+    let known = grammar.metamodel().names();
+    if !graph.metamodel().names().iter().any(|name| known.contains(name)) {
+        let message = format!(
+            "rule set `{}` is for `{}`, and the model is of `{}`",
+            grammar.name(),
+            known.join("`, `"),
+            graph.metamodel().names().join("`, `")
+        );
+        return Err(Diagnostic::new(message));
+    }
+    let grammar = library.grammars_for(&[&rules], &graph)?.remove(0);
     let outcome = {
         let spinner = Spinner::new();
         Run::start(&grammar, graph, &args.running.options())?

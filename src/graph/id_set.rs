@@ -7,6 +7,14 @@ const LEVELS: usize = 4;
 pub(crate) struct IdSet {
     /// A bit above the first level says that the word below it is not zero.
     levels: [Vec<u64>; LEVELS],
+    /// No member is below this, and it is often one itself.
+    floor: u32,
+    len: u32,
+}
+
+#[cold]
+fn grow(words: &mut Vec<u64>, length: usize) {
+    words.resize(length, 0);
 }
 
 impl IdSet {
@@ -15,12 +23,21 @@ impl IdSet {
         self.levels[0].get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, id: u32) {
+        if !self.contains(id) {
+            self.insert_new(id);
+        }
+    }
+
+    #[inline]
+    fn insert_new(&mut self, id: u32) {
+        self.floor = if self.len == 0 { id } else { self.floor.min(id) };
+        self.len += 1;
         let mut bit = id as usize;
         for level in &mut self.levels {
             if level.len() <= bit / 64 {
-                level.resize(bit / 64 + 1, 0);
+                grow(level, bit / 64 + 1);
             }
             let before = level[bit / 64];
             level[bit / 64] |= 1 << (bit % 64);
@@ -31,22 +48,37 @@ impl IdSet {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, id: u32) {
+        if !self.contains(id) {
+            return;
+        }
+        self.len -= 1;
         let mut bit = id as usize;
         for level in &mut self.levels {
-            let Some(word) = level.get_mut(bit / 64) else { return };
-            *word &= !(1 << (bit % 64));
-            if *word != 0 {
+            level[bit / 64] &= !(1 << (bit % 64));
+            if level[bit / 64] != 0 {
                 return;
             }
             bit /= 64;
         }
     }
 
+    #[inline(always)]
+    pub fn first(&self) -> Option<u32> {
+        if self.len == 0 { None } else { self.first_from(self.floor) }
+    }
+
     /// The least member that is not below `from`.
-    #[inline]
+    #[inline(always)]
     pub fn first_from(&self, from: u32) -> Option<u32> {
+        match self.levels[0].get(from as usize / 64)? >> (from % 64) {
+            0 => self.first_beyond(from),
+            rest => Some(from + rest.trailing_zeros()),
+        }
+    }
+
+    fn first_beyond(&self, from: u32) -> Option<u32> {
         let (mut level, mut bit) = (0, from as usize);
         loop {
             let rest = self.levels[level].get(bit / 64)? >> (bit % 64);
@@ -67,7 +99,7 @@ impl IdSet {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
-        std::iter::successors(self.first_from(0), |&id| self.first_from(id + 1))
+        std::iter::successors(self.first(), |&id| self.first_from(id + 1))
     }
 }
 

@@ -25,13 +25,18 @@ impl AttributeId {
     }
 }
 
-/// One of a node's edge lists: those of one family of edge types, in one direction.
+/// Where a node keeps the edges of one type that leave it, or that enter it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Port(pub(super) u16);
+pub(crate) struct Port {
+    /// Its row in `Metamodel::lists`.
+    row: u32,
+    pub direction: Direction,
+}
 
 impl Port {
-    pub fn direction(self) -> Direction {
-        if self.0 & 1 == 0 { Direction::Out } else { Direction::In }
+    #[inline]
+    pub(super) fn cell(self, node_type: TypeId) -> usize {
+        self.row as usize + node_type.index()
     }
 }
 
@@ -114,8 +119,6 @@ pub struct Type {
     pub look: Look,
     pub span: Span,
     pub(crate) constraints: Vec<Constraint>,
-    /// Edge types with a common ancestor form a family, and share their lists at a node.
-    pub(super) family: u16,
     /// How many edge lists a node of this type has.
     pub(super) list_count: u16,
 }
@@ -143,13 +146,16 @@ pub struct Metamodel {
     pub(super) types: Vec<Type>,
     pub(super) by_name: FxHashMap<String, TypeId>,
     pub(super) attribute_names: Vec<String>,
-    pub(super) port_count: usize,
+
     /// By type, then by the type that it may extend.
     pub(super) extends: Vec<bool>,
     /// By type, then by attribute: its place in the element's row of values, or `ABSENT`.
     pub(super) columns: Vec<u16>,
-    /// By node type, then by port: its place in the node's row of edge lists, or `ABSENT`.
+    /// By edge type, direction and node type: which of the node's lists holds such edges, or `ABSENT`
+    /// if it may have none. Edge types with a common ancestor are a family, and share their lists.
     pub(super) lists: Vec<u16>,
+    /// The edge types that extend no other.
+    pub(super) families: Vec<TypeId>,
 }
 
 impl Metamodel {
@@ -235,7 +241,7 @@ impl Metamodel {
 
     #[inline]
     pub(crate) fn port(&self, edge_type: TypeId, direction: Direction) -> Port {
-        Port(self[edge_type].family * 2 + direction as u16)
+        Port { row: (u32::from(edge_type.0) * 2 + direction as u32) * self.types.len() as u32, direction }
     }
 
     /// Whether every edge in this type's lists is of this type.
@@ -245,7 +251,7 @@ impl Metamodel {
 
     #[inline]
     pub(super) fn list(&self, node_type: TypeId, port: Port) -> Option<usize> {
-        let list = self.lists[node_type.index() * self.port_count + usize::from(port.0)];
+        let list = self.lists[port.cell(node_type)];
         (list != ABSENT).then_some(list.into())
     }
 

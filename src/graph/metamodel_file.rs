@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::notation::{self, Code, Entries, Located, Name};
 
 /// The tables grow with the square of this.
-const MAX_TYPES: usize = 4_000;
+const MAX_TYPES: usize = 2_000;
 const MAX_ATTRIBUTES: usize = 10_000;
 
 /// Scripts read these as properties of every element, so no attribute can have their names.
@@ -88,7 +88,7 @@ impl Metamodel {
             types: Vec::new(),
             by_name: FxHashMap::default(),
             attribute_names: Vec::new(),
-            port_count: 0,
+            families: Vec::new(),
             extends: Vec::new(),
             columns: Vec::new(),
             lists: Vec::new(),
@@ -130,10 +130,10 @@ impl Metamodel {
             look: Look::default(),
             span,
             constraints: Vec::new(),
-            family: (self.port_count / 2) as u16,
+
             list_count: 0,
         });
-        self.port_count += if is_edge && syntax.extends.is_empty() { 2 } else { 0 };
+        self.families.extend((is_edge && syntax.extends.is_empty()).then_some(id));
         Ok(())
     }
 
@@ -255,7 +255,7 @@ impl Metamodel {
                 })?;
             }
         }
-        ty.family = parents.first().map_or(ty.family, |&parent| self[parent].family);
+
         Ok(())
     }
 
@@ -269,19 +269,28 @@ impl Metamodel {
                 .zip(&ty.attributes)
                 .for_each(|(column, attribute)| self.columns[row * attributes + attribute.id.index()] = column);
         }
-        self.lists = vec![ABSENT; count * self.port_count];
-        let (edge_types, node_types): (Vec<_>, Vec<_>) =
-            self.types().map(|(id, _)| id).partition(|&id| self[id].is_edge());
-        for (edge_type, direction) in edge_types.iter().flat_map(|&id| [(id, Direction::Out), (id, Direction::In)]) {
-            self.check_narrows(edge_type, direction)?;
-            let (port, end) = (self.port(edge_type, direction), self.end_type(edge_type, direction));
-            for &node_type in &node_types {
-                if end.is_none_or(|end| self.is_a(node_type, end)) && self.list(node_type, port).is_none() {
-                    let ty = &mut self.types[node_type.index()];
-                    self.lists[node_type.index() * self.port_count + usize::from(port.0)] = ty.list_count;
-                    ty.list_count += 1;
+        self.lists = vec![ABSENT; count * count * 2];
+        for family in self.families.clone() {
+            [Direction::Out, Direction::In].into_iter().try_for_each(|direction| self.fill_lists(family, direction))?;
+        }
+        Ok(())
+    }
+
+    fn fill_lists(&mut self, family: TypeId, direction: Direction) -> Result<()> {
+        let members: Vec<TypeId> = self.subtypes(family).collect();
+        members.iter().try_for_each(|&member| self.check_narrows(member, direction))?;
+        for node_type in (0..self.types.len() as u16).map(TypeId) {
+            let admits = |this: &Self, edge_type| {
+                !this[node_type].is_edge()
+                    && this.end_type(edge_type, direction).is_none_or(|end| this.is_a(node_type, end))
+            };
+            for &member in &members {
+                if admits(self, member) {
+                    let cell = self.port(member, direction).cell(node_type);
+                    self.lists[cell] = self[node_type].list_count;
                 }
             }
+            self.types[node_type.index()].list_count += u16::from(admits(self, family));
         }
         Ok(())
     }

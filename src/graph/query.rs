@@ -50,7 +50,7 @@ impl Graph {
     fn edges_in(&self, node: NodeId, port: Port) -> impl Iterator<Item = EdgeId> + '_ {
         let some = |edge| (edge != NO_EDGE).then_some(edge);
         std::iter::successors(some(self.list(node, port).first), move |&edge| {
-            some(self.next_in_list(edge, port.direction()))
+            some(self.next_in_list(edge, port.direction))
         })
     }
 
@@ -61,9 +61,8 @@ impl Graph {
 
     /// The edges of every type that leave or enter a node, one family of types after another.
     pub fn all_edges_at(&self, node: NodeId, direction: Direction) -> impl Iterator<Item = EdgeId> + '_ {
-        (direction as u16..self.metamodel().port_count as u16)
-            .step_by(2)
-            .flat_map(move |port| self.edges_in(node, Port(port)))
+        let ports = self.metamodel().families.iter().map(move |&family| self.metamodel().port(family, direction));
+        ports.flat_map(move |port| self.edges_in(node, port))
     }
 
     /// How many edges [`Self::edges_at`] gives.

@@ -94,7 +94,7 @@ impl Graph {
         self.edges.len() as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, element: impl Into<Element>) -> bool {
         match element.into() {
             Element::Node(node) => self.nodes.get(node.index()).is_some_and(|record| record.alive),
@@ -102,7 +102,7 @@ impl Graph {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, element: impl Into<Element>) -> TypeId {
         self.row(element.into()).0
     }
@@ -113,7 +113,7 @@ impl Graph {
         self.edges[edge.index()].ends[direction as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     fn row(&self, element: Element) -> (TypeId, usize) {
         match element {
             Element::Node(node) => (self.nodes[node.index()].ty, self.nodes[node.index()].values as usize),
@@ -122,10 +122,23 @@ impl Graph {
     }
 
     /// None if the element's type has no such attribute.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, element: impl Into<Element>, attribute: AttributeId) -> Option<&Value> {
         let (ty, row) = self.row(element.into());
         Some(&self.values[row + self.metamodel.column(ty, attribute)?])
+    }
+
+    /// An attribute by its place in the element's row.
+    #[inline(always)]
+    pub(crate) fn value_in(&self, element: Element, column: usize) -> &Value {
+        &self.values[self.row(element).1 + column]
+    }
+
+    /// The caller must keep to the attribute's kind.
+    #[inline(always)]
+    pub(crate) fn value_mut(&mut self, element: Element, attribute: AttributeId) -> Option<&mut Value> {
+        let (ty, row) = self.row(element);
+        Some(&mut self.values[row + self.metamodel.column(ty, attribute)?])
     }
 
     /// Returns the value that it replaces.
@@ -141,7 +154,7 @@ impl Graph {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_row(&mut self, ty: TypeId, is_edge: bool) -> Result<u32> {
         let declared = &self.metamodel[ty];
         let longest = self.values.len() | self.lists.len() | self.nodes.len() | self.edges.len();
@@ -168,38 +181,39 @@ impl Graph {
     }
 
     /// The node starts with its type's defaults.
-    #[inline]
+    #[inline(always)]
     pub fn add_node(&mut self, ty: TypeId) -> Result<NodeId> {
         let node = NodeId(self.node_bound());
         let values = self.new_row(ty, false)?;
         self.nodes.push(NodeRecord { ty, alive: false, lists: self.lists.len() as u32, values });
-        self.lists.extend(std::iter::repeat_n(EMPTY_LIST, self.metamodel[ty].list_count.into()));
+        for _ in 0..self.metamodel[ty].list_count {
+            self.lists.push(EMPTY_LIST);
+        }
         self.revive_node(node);
         Ok(node)
     }
 
     /// Refuses ends that are deleted or that the metamodel does not allow.
-    #[inline]
+    #[inline(always)]
     pub fn add_edge(&mut self, source: NodeId, ty: TypeId, target: NodeId) -> Result<EdgeId> {
-        for (node, direction) in [(source, Direction::Out), (target, Direction::In)] {
-            let demanded = self.metamodel.end_type(ty, direction);
-            if !self.contains(node)
-                || demanded.is_some_and(|demanded| !self.metamodel.is_a(self.type_of(node), demanded))
-            {
+        let values = self.new_row(ty, true)?;
+        let list_at = |node: NodeId, direction| {
+            let record = self.nodes.get(node.index()).filter(|record| record.alive)?;
+            Some(record.lists as usize + self.metamodel.list(record.ty, self.metamodel.port(ty, direction))?)
+        };
+        let lists = match (list_at(source, Direction::Out), list_at(target, Direction::In)) {
+            (Some(leaving), Some(entering)) => [leaving, entering],
+            (leaving, _) => {
+                self.values.truncate(values as usize);
+                let (node, direction) =
+                    if leaving.is_none() { (source, Direction::Out) } else { (target, Direction::In) };
                 return Err(self.cannot_attach(ty, node, direction));
             }
-        }
+        };
         let edge = EdgeId(self.edge_bound());
-        let values = self.new_row(ty, true)?;
-        self.edges.push(EdgeRecord {
-            ty,
-            alive: false,
-            values,
-            ends: [source, target],
-            next: [NO_EDGE; 2],
-            previous: [NO_EDGE; 2],
-        });
-        self.revive_edge(edge);
+        let previous = [self.insert_before(edge, NO_EDGE, lists[0], 0), self.insert_before(edge, NO_EDGE, lists[1], 1)];
+        self.edges.push(EdgeRecord { ty, alive: true, values, ends: [source, target], next: [NO_EDGE; 2], previous });
+        self.edge_count += 1;
         Ok(edge)
     }
 
@@ -254,7 +268,7 @@ impl Graph {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn revive_node(&mut self, node: NodeId) {
         let record = &mut self.nodes[node.index()];
         record.alive = true;
@@ -264,29 +278,35 @@ impl Graph {
         }
     }
 
-    /// Links a new edge, or undoes the latest deletion: a dead edge remembers its successors.
-    #[inline]
+    /// Undoes the latest deletion: a dead edge remembers its successors.
     pub(crate) fn revive_edge(&mut self, edge: EdgeId) {
         self.edges[edge.index()].alive = true;
         self.edge_count += 1;
         for direction in [Direction::Out, Direction::In] {
             let (side, list) = (direction as usize, self.list_of(edge, direction));
-            let (first, next) = (self.lists[list].first, self.edges[edge.index()].next[side]);
-            self.lists[list].length += 1;
-            let previous = match first {
-                NO_EDGE => edge,
-                _ => std::mem::replace(
-                    &mut self.edges[if next == NO_EDGE { first } else { next }.index()].previous[side],
-                    edge,
-                ),
-            };
-            self.edges[edge.index()].previous[side] = previous;
-            if first == next {
-                self.lists[list].first = edge;
-            } else {
-                self.edges[previous.index()].next[side] = edge;
-            }
+            self.edges[edge.index()].previous[side] =
+                self.insert_before(edge, self.edges[edge.index()].next[side], list, side);
         }
+    }
+
+    /// Points the list and the neighbours at `edge`, and returns what its own `previous` must be.
+    #[inline(always)]
+    fn insert_before(&mut self, edge: EdgeId, next: EdgeId, list: usize, side: usize) -> EdgeId {
+        let list = &mut self.lists[list];
+        list.length += 1;
+        let previous = match list.first {
+            NO_EDGE => edge,
+            first => std::mem::replace(
+                &mut self.edges[if next == NO_EDGE { first } else { next }.index()].previous[side],
+                edge,
+            ),
+        };
+        if list.first == next {
+            list.first = edge;
+        } else {
+            self.edges[previous.index()].next[side] = edge;
+        }
+        previous
     }
 
     /// Undoes the creation of the newest node or edge, and frees its id.
@@ -306,7 +326,7 @@ impl Graph {
         self.provenance.forget(element);
     }
 
-    #[inline]
+    #[inline(always)]
     fn list_of(&self, edge: EdgeId, direction: Direction) -> usize {
         let record = &self.edges[edge.index()];
         let node = &self.nodes[record.ends[direction as usize].index()];
@@ -314,7 +334,7 @@ impl Graph {
         node.lists as usize + list.expect("an edge's ends were checked when it was added")
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn list(&self, node: NodeId, port: Port) -> EdgeList {
         let record = &self.nodes[node.index()];
         self.metamodel.list(record.ty, port).map_or(EMPTY_LIST, |list| self.lists[record.lists as usize + list])
@@ -336,7 +356,7 @@ impl Graph {
     }
 
     /// The oldest living node of a type, or of any, whose id is not below `from`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn first_node_from(&self, from: u32, ty: Option<TypeId>) -> Option<u32> {
         match ty {
             Some(ty) => self.members(ty).first_from(from),

@@ -33,7 +33,7 @@ pub(super) struct Stops<'a> {
 
 impl<'a> Stops<'a> {
     pub fn new(net: &'a Net, first: bool, fired: Option<&'a mut Firings>) -> Self {
-        let seeks_livelock = net.must_stop && Topology::new(net).on_cycle.contains(&true);
+        let seeks_livelock = net.must_stop && !Topology::new(net).can_always_stop(net);
         Self {
             net,
             first,
@@ -115,7 +115,7 @@ impl Inquiry for Stops<'_> {
 
 /// Whether a finished search has tried everything that the real net can do.
 fn missed_nothing(explorer: &mut Explorer<TokenGame<'_>>) -> bool {
-    !explorer.space.saturated || !explorer.space.reduces() || {
+    !explorer.space.saturated || !explorer.space.may_put_off_for_ever() || {
         let mut traps = explorer.traps();
         traps.retain(|trap| trap.is_exact);
         explorer.always_settles(&traps)

@@ -116,8 +116,8 @@ impl<'a> TokenGame<'a> {
         }
     }
 
-    pub fn reduces(&self) -> bool {
-        self.stubborn.is_some()
+    pub fn may_put_off_for_ever(&self) -> bool {
+        self.stubborn.is_some() && !self.topology.can_always_stop(self.net)
     }
 
     fn find_enabled(&mut self, state: &[u64]) {

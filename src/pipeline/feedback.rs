@@ -18,7 +18,7 @@ pub(super) fn explain(
     if findings.is_empty() && !options.mark {
         return Ok(findings);
     }
-    let grammars = route.feedback()?;
+    let grammars = route.feedback(model)?;
     let Some(first) = grammars.first() else { return Ok(findings) };
     let mut graph = model.clone().into_metamodel(first.metamodel())?;
     let added = witnesses

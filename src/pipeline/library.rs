@@ -62,6 +62,8 @@ impl Library {
     }
 
     fn metamodel_at(&self, mut wanted: Vec<(String, Option<Span>)>) -> Result<Arc<Metamodel>> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        wanted.retain(|(name, _)| seen.insert(name.clone()));
         let key = format!("{:?}", wanted.iter().map(|(name, _)| name).collect::<Vec<_>>());
         self.metamodels.get(&key, || {
             let (mut entries, mut files) = (Vec::<&Entry>::new(), Vec::new());
@@ -80,9 +82,31 @@ impl Library {
     }
 
     pub fn grammar(&self, name: &str) -> Result<Arc<Grammar>> {
-        self.grammars.get(name, || {
+        self.compiled(name, &[])
+    }
+
+    /// Rule sets that can run one after another on a graph. Each knows the types of the graph and of
+    /// all the others, and leaves alone those that it does not mention.
+    pub fn grammars_for(&self, names: &[&str], graph: &Graph) -> Result<Vec<Arc<Grammar>>> {
+        let own = names.iter().map(|name| self.grammar(name)).collect::<Result<Vec<_>>>()?;
+        let mut all = Vec::new();
+        for name in graph.metamodel().names().iter().chain(own.iter().flat_map(|grammar| grammar.metamodel().names())) {
+            if !all.contains(&name.as_str()) {
+                all.push(name);
+            }
+        }
+        let widened = |(name, grammar): (&&str, &Arc<Grammar>)| match grammar.metamodel().names().len() == all.len() {
+            true => Ok(Arc::clone(grammar)),
+            false => self.compiled(name, &all),
+        };
+        names.iter().zip(&own).map(widened).collect()
+    }
+
+    fn compiled(&self, name: &str, more_metamodels: &[&str]) -> Result<Arc<Grammar>> {
+        self.grammars.get(&format!("{name:?} {more_metamodels:?}"), || {
             let lineage = self.lineage(name)?;
-            let (mut metamodels, mut helpers) = (Vec::new(), Vec::new());
+            let mut metamodels: Vec<_> = more_metamodels.iter().map(|&name| (name.to_owned(), None)).collect();
+            let mut helpers = Vec::new();
             for (entry, file) in &lineage {
                 metamodels.extend(file.metamodels().map(|(name, span)| (name.to_owned(), Some(span))));
                 for (name, span) in file.helpers() {

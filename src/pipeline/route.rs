@@ -94,13 +94,16 @@ impl Route<'_> {
         &self.manifest.name
     }
 
-    fn grammars(&self, names: &[Name]) -> Result<Vec<Arc<Grammar>>> {
-        names.iter().map(|name| self.library.grammar(name).map_err(|error| error.at(name.span(self.source)))).collect()
+    fn grammars(&self, names: &[Name], graph: &Graph) -> Result<Vec<Arc<Grammar>>> {
+        for name in names {
+            self.library.grammar(name).map_err(|error| error.at(name.span(self.source)))?;
+        }
+        self.library.grammars_for(&names.iter().map(|name| name.as_str()).collect::<Vec<_>>(), graph)
     }
 
     /// The rule sets that explain findings and mark them on the model.
-    pub(super) fn feedback(&self) -> Result<Vec<Arc<Grammar>>> {
-        self.grammars(&self.manifest.feedback)
+    pub(super) fn feedback(&self, model: &Graph) -> Result<Vec<Arc<Grammar>>> {
+        self.grammars(&self.manifest.feedback, model)
     }
 
     /// Runs the passes in turn. Each parameter goes to every rule set that declares it.
@@ -110,12 +113,12 @@ impl Route<'_> {
         options: &RunOptions,
         progress: &dyn Fn(&str, u64),
     ) -> Result<Translation> {
-        let passes = self.grammars(&self.manifest.passes)?;
+        let passes = self.grammars(&self.manifest.passes, &graph)?;
         for (name, _) in self.params(options) {
             let declares = |grammars: &[Arc<Grammar>]| {
                 grammars.iter().any(|grammar| grammar.param_names().any(|known| known == name))
             };
-            if !declares(&passes) && !declares(&self.feedback()?) {
+            if !declares(&passes) && !declares(&self.feedback(&graph)?) {
                 let error = Diagnostic::new(format!("no rule set of route `{}` has a parameter `{name}`", self.name()));
                 return Err(error.suggest(&name, passes.iter().flat_map(|grammar| grammar.param_names())));
             }

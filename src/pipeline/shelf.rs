@@ -121,9 +121,9 @@ impl Shelf {
     pub fn add_rule_file(&mut self, file: &Path) -> Result<()> {
         let shipped = self.0.split_off(self.0.partition_point(|entry| entry.folder.is_some()));
         let (before, entry) = (self.0.len(), Entry::read(Part::Rules, file)?);
-        let folder = entry.folder.clone().unwrap_or_default();
+
         self.0.push(Entry { names: vec![file.display().to_string()], ..entry });
-        self.add_tree(&folder)?;
+        self.add_tree(folder_of(file))?;
         self.0[before..].iter().for_each(|entry| entry.used.store(true, Ordering::Relaxed));
         self.0.extend(shipped);
         Ok(())
@@ -159,10 +159,14 @@ impl Shelf {
     }
 }
 
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 impl Entry {
     fn read(part: Part, file: &Path) -> Result<Self> {
         let source = Source::read(file)?;
-        let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = folder_of(file);
         let folder = folder
             .canonicalize()
             .map_err(|error| Diagnostic::new(format!("cannot read the folder {}: {error}", folder.display())))?;

@@ -1,7 +1,11 @@
 //! Finds the next match under priorities, without starting again from the first rule each time.
 //!
-//! Invariant: every match of a rule is still ahead of its scan, or is not below one of its leads, or
-//! follows from a pending change, or is parked under something that a script read.
+//! A rule's matches are ordered by their first label, the root. Each is behind a root that is yet to
+//! be scanned or is marked dirty, or is not below one of the rule's leads, or follows from a pending
+//! change, or is parked under something that a script read.
+//!
+//! A change usually just marks a root dirty. Searching a hub from the start after each change would be
+//! quadratic, so a root whose search was once long is heavy, and gets leads pinned to the change.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,13 +14,16 @@ use std::collections::binary_heap::PeekMut;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::matcher::{Matcher, Notes};
-use super::plan::{Guards, Plan};
+use super::plan::Guards;
 use super::rule::Rule;
 use super::script::{Dependency, Sandbox};
 use super::trigger::{Anchor, Event};
 use super::world::{Change, Key, World};
 use crate::diagnostic::Result;
-use crate::graph::{Direction, EdgeId, Element, Graph, IdSet, Metamodel, TypeId};
+use crate::graph::{Direction, EdgeId, Element, Graph, IdSet, Metamodel, NodeId, TypeId};
+
+/// A search that tries more candidates than this makes its root heavy.
+const LIGHT_WORK: u64 = 12;
 
 /// A grammar's triggers, by what sets them off.
 pub(super) struct Watchers {
@@ -33,7 +40,11 @@ struct Watcher {
     rule: u32,
     anchor: Option<u32>,
     guards: Option<Guards>,
-    event: Event,
+    /// For an attribute, the type that the element must have.
+    only_for: Option<TypeId>,
+    /// Which of the changed element, its source and its target the anchor is, and the root if any.
+    anchor_at: u8,
+    root_at: Option<u8>,
 }
 
 impl Watchers {
@@ -45,14 +56,19 @@ impl Watchers {
             let fits = move |id, is_edge| wanted.map_or(is_edge == edges, |wanted| metamodel.is_a(id, wanted));
             metamodel.types().filter(move |(id, ty)| fits(*id, ty.is_edge())).map(|(id, _)| id.index())
         };
-        for (rule, trigger) in
-            rules.iter().flat_map(|rule| rule.triggers.iter().map(|trigger| (rule.index as u32, trigger)))
-        {
+        for (rule, trigger) in rules.iter().flat_map(|rule| rule.triggers.iter().map(move |trigger| (rule, trigger))) {
+            let anchor_at = if let Event::Detached(end) = trigger.event { 1 + end as u8 } else { 0 };
+            let root_at = trigger.anchor.map(|anchor| &rule.anchors[anchor]).and_then(|anchor| match anchor.ends {
+                Some(ends) => ends.iter().position(|end| end.index() == 0).map(|end| 1 + end as u8),
+                None => (anchor.slot.index() == 0).then_some(anchor_at),
+            });
             let watcher = Watcher {
-                rule,
+                rule: rule.index as u32,
                 anchor: trigger.anchor.map(|anchor| anchor as u32),
                 guards: trigger.guards,
-                event: trigger.event,
+                only_for: if let Event::Set(ty, _) = trigger.event { ty } else { None },
+                anchor_at,
+                root_at,
             };
             match trigger.event {
                 Event::Added(ty) => types(ty, false).for_each(|ty| this.added[ty].push(watcher)),
@@ -87,6 +103,8 @@ struct Lead {
 struct RuleAgenda {
     /// No candidate for the first label has been tried from this id on.
     scan_from: u32,
+    dirty: IdSet,
+    heavy: IdSet,
     /// Anchors and the ids of their changed elements.
     pending: Vec<(u32, u32)>,
     leads: BinaryHeap<Reverse<Lead>>,
@@ -120,7 +138,7 @@ impl Agenda {
         world: &World,
         notes: &mut Notes,
     ) -> Result<Option<&'g Rule>> {
-        while let Some(index) = self.awake.first_from(0) {
+        while let Some(index) = self.awake.first() {
             let (rule, agenda) = (&rules[index as usize], &mut self.rules[index as usize]);
             notes.failed = agenda.failed;
             let found = agenda.least_match(rule, world, &mut Matcher::new(world, sandbox, rule, notes), self.now);
@@ -147,37 +165,43 @@ impl Agenda {
         self.now += 1;
         for change in changes {
             let (watchers, element) = match *change {
-                Change::Added(element) => (&watchers.added[graph.type_of(element).index()], Some(element)),
-                Change::Removed(element) => (&watchers.removed[graph.type_of(element).index()], Some(element)),
-                Change::Set(element, attribute, _) => (&watchers.set[attribute.index()], Some(element)),
-                Change::Variable(variable, _) => (&watchers.variables[variable], None),
+                Change::Added(element) => (&watchers.added[graph.type_of(element).index()], element),
+                Change::Removed(element) => (&watchers.removed[graph.type_of(element).index()], element),
+                Change::Set(element, attribute) => (&watchers.set[attribute.index()], element),
+                Change::Variable(variable) => (&watchers.variables[variable as usize], Element::Node(NodeId(0))),
                 _ => continue,
             };
-            watchers.iter().for_each(|watcher| self.tell(watcher, element, graph));
-            if !self.parked.is_empty() {
-                self.unpark(change, graph);
+            for watcher in watchers {
+                self.tell(watcher, element, graph);
             }
+        }
+        if !self.parked.is_empty() {
+            changes.iter().for_each(|change| self.unpark(change, graph));
         }
     }
 
-    #[inline]
-    fn tell(&mut self, watcher: &Watcher, element: Option<Element>, graph: &Graph) {
+    /// A watcher with no anchor does not look at the element.
+    #[inline(always)]
+    fn tell(&mut self, watcher: &Watcher, element: Element, graph: &Graph) {
         let agenda = &mut self.rules[watcher.rule as usize];
-        if watcher.guards.is_some_and(|guards| guards & agenda.failed == 0) {
+        if watcher.guards.is_some_and(|guards| guards & agenda.failed == 0)
+            || watcher.only_for.is_some_and(|ty| !graph.is_a(element, ty))
+        {
             return;
         }
-        let id = match (watcher.event, element) {
-            (Event::Set(Some(ty), _), Some(element)) if !graph.is_a(element, ty) => return,
-            (Event::Detached(direction), Some(Element::Edge(edge))) => graph.end(edge, direction).0,
-            _ => element.map_or(0, |element| element.split().1),
+        let id = |at| match at {
+            0 => element.split().1,
+            1 => graph.source(EdgeId(element.split().1)).0,
+            _ => graph.target(EdgeId(element.split().1)).0,
         };
         self.awake.insert(watcher.rule);
-        // A rule that has long been kept waiting is better off with a new scan than with its backlog.
-        let backlog = agenda.pending.len() > 2 * (graph.node_count() + graph.edge_count()) + 1_000;
-        match watcher.anchor.filter(|_| !backlog) {
-            Some(_) if agenda.scan_from == 0 => {}
-            Some(anchor) => agenda.pending.push((anchor, id)),
-            None => *agenda = RuleAgenda::default(),
+        if !watcher.root_at.map_or(agenda.scan_from == 0, |at| agenda.covers(id(at))) {
+            // A rule that has long been kept waiting is better off with a new scan than with its backlog.
+            let backlog = agenda.pending.len() > 2 * (graph.node_count() + graph.edge_count()) + 1_000;
+            match watcher.anchor.filter(|_| !backlog) {
+                Some(anchor) => agenda.pending.push((anchor, id(watcher.anchor_at))),
+                None => *agenda = RuleAgenda::default(),
+            }
         }
     }
 
@@ -189,7 +213,7 @@ impl Agenda {
             }
             Change::Added(node) | Change::Removed(node) => vec![Dependency::Element(node), Dependency::Population],
             Change::Set(element, ..) => vec![Dependency::Element(element)],
-            Change::Variable(variable, _) => vec![Dependency::Variable(variable)],
+            Change::Variable(variable) => vec![Dependency::Variable(variable as usize)],
             _ => return,
         };
         for (rule, key) in changed.iter().filter_map(|changed| self.parked.remove(changed)).flatten() {
@@ -200,6 +224,19 @@ impl Agenda {
 }
 
 impl RuleAgenda {
+    /// Sees to it that a root is searched again from the start, unless it is heavy.
+    #[inline(always)]
+    fn covers(&mut self, root: u32) -> bool {
+        if root >= self.scan_from {
+            return true;
+        }
+        let is_light = !self.heavy.contains(root);
+        if is_light {
+            self.dirty.insert(root);
+        }
+        is_light
+    }
+
     #[inline]
     fn least_match(&mut self, rule: &Rule, world: &World, matcher: &mut Matcher<'_>, now: u64) -> bool {
         while let Some((anchor, id)) = self.pending.pop() {
@@ -207,13 +244,22 @@ impl RuleAgenda {
         }
         while matcher.notes.error.is_none() {
             let least = self.leads.peek().map(|lead| lead.0.key.first().copied().unwrap_or(0));
-            let behind = least.is_some_and(|least| least < self.scan_from);
-            if !behind
-                && let Some(root) =
-                    rule.next_root(world, self.scan_from).filter(|&root| least.is_none_or(|least| root <= least))
-            {
-                (matcher.notes.ids[0], self.scan_from) = (root, root + 1);
-                self.follow(&rule.from_root, Route::FromRoot, matcher, now);
+            let root = self.dirty.first().or_else(|| rule.next_root(world, self.scan_from));
+            if let Some(root) = root.filter(|&root| least.is_none_or(|least| root <= least)) {
+                (matcher.notes.ids[0], matcher.work) = (root, 0);
+                let (found, is_light) = (matcher.first(&rule.from_root, false), matcher.work <= LIGHT_WORK);
+                if found && is_light {
+                    self.scan_from = self.scan_from.max(root);
+                    return true;
+                }
+                self.dirty.remove(root);
+                self.scan_from = self.scan_from.max(root + 1);
+                if !is_light {
+                    self.heavy.insert(root);
+                    self.leads.extend(
+                        found.then(|| Reverse(Lead { key: matcher.key(), route: Route::FromRoot, seen: Reverse(now) })),
+                    );
+                }
                 continue;
             }
             let Some(top) = self.leads.peek_mut() else { break };
@@ -240,13 +286,6 @@ impl RuleAgenda {
     }
 
     #[inline]
-    fn follow(&mut self, plan: &Plan, route: Route, matcher: &mut Matcher<'_>, now: u64) {
-        if matcher.first(plan, false) {
-            self.leads.push(Reverse(Lead { key: matcher.key(), route, seen: Reverse(now) }));
-        }
-    }
-
-    #[inline]
     fn look_around(
         &mut self,
         anchor: &Anchor,
@@ -265,20 +304,18 @@ impl RuleAgenda {
             }
             (ids[source.index()], ids[target.index()]) = ends;
         }
-        let scan_from = self.scan_from;
-        let is_scanned = |ids: &[u32]| !anchor.finds_root || ids[0] < scan_from;
-        if anchor.walk.steps.is_empty() {
-            if is_scanned(ids) {
-                self.follow(&anchor.plan, route, matcher, now);
-            }
-            return;
-        }
         // Collected first, since a search rebinds the nested labels that the walk stands on.
-        let mut starts = smallvec::SmallVec::<[Key; 2]>::new();
-        matcher.all(&anchor.walk, |matcher| starts.extend(is_scanned(&matcher.notes.ids).then(|| matcher.key())));
+        let mut starts = Vec::new();
+        matcher.all(&anchor.walk, |matcher| {
+            if !(anchor.finds_root && self.covers(matcher.notes.ids[0])) {
+                starts.push(matcher.key());
+            }
+        });
         for start in starts {
             matcher.notes.ids[..start.len()].copy_from_slice(&start);
-            self.follow(&anchor.plan, route, matcher, now);
+            if matcher.first(&anchor.plan, false) {
+                self.leads.push(Reverse(Lead { key: matcher.key(), route, seen: Reverse(now) }));
+            }
         }
     }
 }

@@ -11,6 +11,9 @@ use super::world::{Key, World};
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Direction, EdgeId, Element, NO_EDGE, NodeId, Port, TypeId};
 
+/// What a call of Rhai counts as, in candidates.
+const SCRIPT_WORK: u64 = 8;
+
 /// What searches leave behind for the scheduler, and the buffer that they share.
 #[derive(Default)]
 pub(super) struct Notes {
@@ -34,6 +37,8 @@ pub(super) struct Matcher<'a> {
     undecided: bool,
     /// How many patterns deep the search is; the left side is 0.
     depth: usize,
+    /// Counts the candidates that led nowhere.
+    pub work: u64,
 }
 
 /// Called at each match; true ends the search.
@@ -42,7 +47,7 @@ type Visit<'a, 'm> = Option<&'a mut dyn FnMut(&mut Matcher<'m>) -> bool>;
 impl<'m> Matcher<'m> {
     #[inline]
     pub fn new(world: &'m World, sandbox: &'m Sandbox, rule: &'m Rule, notes: &'m mut Notes) -> Self {
-        Self { world, sandbox, rule, notes, undecided: false, depth: 0 }
+        Self { world, sandbox, rule, notes, undecided: false, depth: 0, work: 0 }
     }
 
     /// Binds the least match or, with `resume`, the least that is not below the bound ids.
@@ -96,10 +101,11 @@ impl<'m> Matcher<'m> {
                         return true;
                     }
                     from = found + 1;
+                    self.work += 1;
                 }
             }
             Bind::Follow { edge, ty, from, port, to, to_type } => {
-                let direction = port.direction();
+                let direction = port.direction;
                 let mut candidate = self.first_edge(edge, from, port, &mut resume);
                 while candidate != NO_EDGE {
                     let far = graph.end(candidate, direction.reverse());
@@ -110,13 +116,14 @@ impl<'m> Matcher<'m> {
                         }
                     }
                     (candidate, resume) = (graph.next_in_list(candidate, direction), false);
+                    self.work += 1;
                 }
             }
             Bind::Between { edge, ty, ends, ports } => {
                 // Look from the end with fewer edges, so that a hub costs nothing.
                 let length = |side: usize| graph.list(ends[side].node(&self.notes.ids), ports[side]).length;
                 let near = usize::from(length(0) > 1 && length(1) < length(0));
-                let (direction, far) = (ports[near].direction(), ends[1 - near].node(&self.notes.ids));
+                let (direction, far) = (ports[near].direction, ends[1 - near].node(&self.notes.ids));
                 let mut candidate = self.first_edge(edge, ends[near], ports[near], &mut resume);
                 while candidate != NO_EDGE {
                     if graph.end(candidate, direction.reverse()) == far && has_type(candidate.into(), ty) {
@@ -126,6 +133,7 @@ impl<'m> Matcher<'m> {
                         }
                     }
                     (candidate, resume) = (graph.next_in_list(candidate, direction), false);
+                    self.work += 1;
                 }
             }
         }
@@ -133,7 +141,7 @@ impl<'m> Matcher<'m> {
     }
 
     /// Clears `resume` if the edge to resume at has gone.
-    #[inline]
+    #[inline(always)]
     fn first_edge(&self, edge: Slot, from: Slot, port: Port, resume: &mut bool) -> EdgeId {
         let graph = &self.world.graph;
         if !*resume {
@@ -141,14 +149,24 @@ impl<'m> Matcher<'m> {
         }
         let mut candidate = EdgeId(self.notes.ids[edge.index()]);
         while candidate != NO_EDGE && !graph.contains(candidate) {
-            (candidate, *resume) = (graph.next_in_list(candidate, port.direction()), false);
+            (candidate, *resume) = (graph.next_in_list(candidate, port.direction), false);
         }
         candidate
     }
 
-    #[inline]
+    #[inline(always)]
     fn passes(&mut self, checks: &[Check]) -> bool {
-        checks.iter().all(|check| self.check(check))
+        for check in checks {
+            // The commonest test, spared the call.
+            let passed = match check {
+                Check::Distinct(a, b) => self.notes.ids[a.index()] != self.notes.ids[b.index()],
+                _ => self.check(check),
+            };
+            if !passed {
+                return false;
+            }
+        }
+        true
     }
 
     fn passes_last(&mut self, checks: &[Check]) -> bool {
@@ -164,14 +182,13 @@ impl<'m> Matcher<'m> {
         passed
     }
 
-    #[inline(always)]
     fn check(&mut self, check: &Check) -> bool {
         let (graph, ids) = (&self.world.graph, &self.notes.ids);
         let (passed, guard) = match check {
             Check::Is(slot, ty) => {
                 return graph.contains(slot.element(ids)) && ty.is_none_or(|ty| graph.is_a(slot.node(ids), ty));
             }
-            Check::Distinct(a, b) => return ids[a.index()] != ids[b.index()],
+            Check::Distinct(..) => unreachable!("tested in `passes`"),
             Check::Unhandled(slot) => return !self.world.is_handled(slot.element(ids)),
             Check::NotYetApplied(slots) => return !self.world.was_applied(self.rule.index, &key_of(slots, ids)),
             Check::Native(condition, guard) => match condition.evaluate(self.world, ids) {
@@ -189,6 +206,7 @@ impl<'m> Matcher<'m> {
             }
             Check::Script { always, .. } if !always && !self.undecided => return true,
             Check::Script { script, always } => {
+                self.work += SCRIPT_WORK;
                 let holds = self.sandbox.test(script, self.world, ids, &mut self.notes.reads);
                 let holds = holds.map_err(|error| self.notes.error = Some(error)).unwrap_or(false);
                 (holds, if *always && !self.undecided { 0 } else { ALL_GUARDS })
@@ -210,6 +228,7 @@ impl<'m> Matcher<'m> {
         });
         deleted.sort_unstable();
         deleted.dedup();
+        self.work += deleted.len() as u64 / 4;
         let graph = &self.world.graph;
         let is_deleted = |node: NodeId| deleted.binary_search(&node.into()).is_ok();
         let edges = deleted.iter().filter_map(|element| element.as_edge());

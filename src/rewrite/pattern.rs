@@ -206,9 +206,11 @@ impl Labels<'_> {
                     let (name, ty) = nodes.remove(node);
                     labels.add_node(name, ty)
                 }
-                None => labels
-                    .slot(end)
-                    .map_err(|error| error.hint("declare it under `nodes`, or write \"_\" for any node")),
+                None => labels.in_scope(end).ok_or_else(|| {
+                    labels
+                        .error(end, format!("unknown label `{}`", **end))
+                        .hint("declare it under `nodes`, or write \"_\" for any node")
+                }),
             };
         let mut known = [self.in_scope(from), self.in_scope(to)];
         if known == [None, None] {
@@ -240,7 +242,11 @@ impl Labels<'_> {
         let mut pairs = Vec::new();
         for (at, new) in in_scope.iter().enumerate().filter(|(_, label)| label.slot.index() >= start) {
             let could_equal = in_scope[..at].iter().filter(|old| self.metamodel.overlap(old.ty, new.ty));
-            pairs.extend(could_equal.map(|old| (old.slot, new.slot)).filter(|pair| !free.contains(pair)));
+            let differ = |a: Slot, b: Slot| pairs.contains(&(a.min(b), a.max(b)));
+            let ends_differ =
+                |old: &Label| old.ends.zip(new.ends).is_some_and(|(a, b)| differ(a[0], b[0]) || differ(a[1], b[1]));
+            let tested: Vec<_> = could_equal.filter(|old| !ends_differ(old)).map(|old| (old.slot, new.slot)).collect();
+            pairs.extend(tested.into_iter().filter(|pair| !free.contains(pair)));
         }
         Ok(pairs)
     }

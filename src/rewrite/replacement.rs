@@ -82,7 +82,7 @@ impl Part {
         values: &mut Vec<Value>,
     ) -> Result<()> {
         for (_, _, value) in &self.replacement.set {
-            values.push(sandbox.compute(value, world, ids, (&self.each, rows))?);
+            sandbox.compute(value, world, ids, (&self.each, rows), values)?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::agenda::Agenda;
 use super::matcher::{Matcher, Notes};
 use super::rule::{Rule, Scratch};
 use super::script::Script;
-use super::world::{Change, Key, World};
+use super::world::{Change, Journal, Key, World};
 use super::{Emitted, Grammar};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::graph::{Element, Graph};
@@ -110,7 +110,7 @@ impl<'g> Run<'g> {
         };
         grammar.conformance.check(&run.world)?;
         run.act(&grammar.initial)?;
-        run.world.journal = Vec::new();
+        run.world.journal = Journal::default();
         let size = (run.graph().node_count() + run.graph().edge_count()) as u64;
         run.max_steps = options.max_steps.or(grammar.max_steps).unwrap_or(BASE_STEPS + STEPS_PER_ELEMENT * size);
         Ok(run)
@@ -167,12 +167,12 @@ impl<'g> Run<'g> {
 
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.undoable = true;
-        Checkpoint { changes: self.world.journal.len(), applications: self.applications.clone() }
+        Checkpoint { changes: self.world.journal.changes.len(), applications: self.applications.clone() }
     }
 
     /// Undoes everything since the checkpoint, which can be used again. Later ones cannot.
     pub fn rollback(&mut self, checkpoint: &Checkpoint) {
-        self.world.undo_to(checkpoint.changes.min(self.world.journal.len()));
+        self.world.undo_to(checkpoint.changes.min(self.world.journal.changes.len()));
         self.applications.clone_from(&checkpoint.applications);
         self.agenda = Agenda::new(self.grammar.rules.len());
     }
@@ -221,15 +221,15 @@ impl<'g> Run<'g> {
     /// Returns whether it changed anything that a match depends on.
     #[inline]
     fn apply_bound(&mut self, rule: &'g Rule) -> Result<bool> {
-        let before = self.world.journal.len();
+        let before = self.world.journal.changes.len();
         if let Err(error) =
             rule.apply(&self.grammar.sandbox, &mut self.world, &mut self.notes, &mut self.scratch, self.traced)
         {
             self.world.undo_to(before);
             return Err(self.in_application(error, rule));
         }
-        let changes = &self.world.journal[before..];
-        let progressed = changes.iter().any(|change| !matches!(change, Change::Emitted(_) | Change::Named(..)));
+        let changes = &self.world.journal.changes[before..];
+        let progressed = changes.iter().any(|change| !matches!(change, Change::Emitted(_) | Change::Named));
         self.agenda.notice(changes, &self.grammar.watchers, &self.world.graph);
         self.applications[rule.index] += 1;
         if !self.undoable {

@@ -14,17 +14,35 @@ const MAX_UNIQUE_NAMES: usize = 50_000_000;
 /// The ids of some labels' elements.
 pub(super) type Key = SmallVec<[u32; 8]>;
 
-/// A change, with what it takes to undo it.
+#[derive(Clone, Copy)]
 pub(super) enum Change {
     Added(Element),
     Removed(Element),
-    Set(Element, AttributeId, Value),
-    Variable(usize, Value),
-    Once(usize, Box<[u32]>),
+    Set(Element, AttributeId),
+    Variable(u32),
+    Once(u32),
     Handled(Element),
-    Emitted(usize),
-    /// A name that was wanted, and how often it had been before.
-    Named(Text, u32),
+    Emitted(u32),
+    Named,
+}
+
+/// What it takes to undo a change is kept beside it, so that the changes stay small and plain.
+#[derive(Default)]
+pub(super) struct Journal {
+    pub changes: Vec<Change>,
+    replaced: Vec<Value>,
+    keys: Vec<Box<[u32]>>,
+    names: Vec<Text>,
+}
+
+impl Journal {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.changes.clear();
+        self.replaced.clear();
+        self.keys.clear();
+        self.names.clear();
+    }
 }
 
 pub(super) struct World {
@@ -36,7 +54,7 @@ pub(super) struct World {
     once: Vec<FxHashSet<Box<[u32]>>>,
     handled: [IdSet; 2],
     names: FxHashMap<Text, u32>,
-    pub journal: Vec<Change>,
+    pub journal: Journal,
 }
 
 impl World {
@@ -49,26 +67,26 @@ impl World {
             once: vec![FxHashSet::default(); rules],
             handled: Default::default(),
             names: FxHashMap::default(),
-            journal: Vec::new(),
+            journal: Journal::default(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_node(&mut self, ty: TypeId) -> Result<NodeId> {
         let node = self.graph.add_node(ty)?;
-        self.journal.push(Change::Added(node.into()));
+        self.journal.changes.push(Change::Added(node.into()));
         Ok(node)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_edge(&mut self, source: NodeId, ty: TypeId, target: NodeId) -> Result<EdgeId> {
         let edge = self.graph.add_edge(source, ty, target)?;
-        self.journal.push(Change::Added(edge.into()));
+        self.journal.changes.push(Change::Added(edge.into()));
         Ok(edge)
     }
 
     /// A node takes its edges with it. Does nothing to an element that is already deleted.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, element: Element) {
         if !self.graph.contains(element) {
             return;
@@ -78,19 +96,28 @@ impl World {
             Element::Node(node) => {
                 while let Some(edge) = self.graph.any_edge_at(node) {
                     self.graph.remove_edge(edge);
-                    self.journal.push(Change::Removed(edge.into()));
+                    self.journal.changes.push(Change::Removed(edge.into()));
                 }
                 self.graph.remove_node(node);
             }
         }
-        self.journal.push(Change::Removed(element));
+        self.journal.changes.push(Change::Removed(element));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, element: Element, attribute: AttributeId, value: Value) -> Result<()> {
+        // Counters are the commonest case, and a number needs no check but that it replaces one.
+        if let (&Value::Int(new), Some(Value::Int(old))) = (&value, self.graph.value_mut(element, attribute)) {
+            if *old != new {
+                self.journal.replaced.push(Value::Int(std::mem::replace(old, new)));
+                self.journal.changes.push(Change::Set(element, attribute));
+            }
+            return Ok(());
+        }
         let before = self.graph.set_value(element, attribute, value)?;
         if self.graph.value(element, attribute) != Some(&before) {
-            self.journal.push(Change::Set(element, attribute, before));
+            self.journal.changes.push(Change::Set(element, attribute));
+            self.journal.replaced.push(before);
         }
         Ok(())
     }
@@ -98,7 +125,8 @@ impl World {
     pub fn set_variable(&mut self, variable: usize, value: Value) {
         if self.variables[variable] != value {
             let before = std::mem::replace(&mut self.variables[variable], value);
-            self.journal.push(Change::Variable(variable, before));
+            self.journal.changes.push(Change::Variable(variable as u32));
+            self.journal.replaced.push(before);
         }
     }
 
@@ -108,7 +136,8 @@ impl World {
 
     pub fn mark_applied(&mut self, rule: usize, key: &[u32]) {
         if self.once[rule].insert(key.into()) {
-            self.journal.push(Change::Once(rule, key.into()));
+            self.journal.changes.push(Change::Once(rule as u32));
+            self.journal.keys.push(key.into());
         }
     }
 
@@ -122,7 +151,7 @@ impl World {
         if !self.is_handled(element) {
             let (side, id) = element.split();
             self.handled[side].insert(id);
-            self.journal.push(Change::Handled(element));
+            self.journal.changes.push(Change::Handled(element));
         }
     }
 
@@ -131,7 +160,7 @@ impl World {
             return Err(Diagnostic::new("the rules have emitted more than the limit of 1 GiB of text").limit());
         }
         self.sections[section].push(source, parts);
-        self.journal.push(Change::Emitted(section));
+        self.journal.changes.push(Change::Emitted(section as u32));
         Ok(())
     }
 
@@ -150,26 +179,29 @@ impl World {
 
     fn count_name(&mut self, name: &Text) -> u32 {
         let count = self.names.entry(name.clone()).or_default();
-        self.journal.push(Change::Named(name.clone(), *count));
+        self.journal.changes.push(Change::Named);
+        self.journal.names.push(name.clone());
         *count += 1;
         *count
     }
 
     /// Undoes the changes after the first `length`.
     pub fn undo_to(&mut self, length: usize) {
-        for change in self.journal.drain(length..).rev() {
+        const KEPT: &str = "the journal keeps this for each such change";
+        let Journal { changes, replaced, keys, names } = &mut self.journal;
+        for change in changes.drain(length..).rev() {
             match change {
                 Change::Added(element) => self.graph.forget(element),
                 Change::Removed(Element::Node(node)) => self.graph.revive_node(node),
                 Change::Removed(Element::Edge(edge)) => self.graph.revive_edge(edge),
-                Change::Set(element, attribute, before) => {
-                    self.graph.set_value(element, attribute, before).expect("the attribute held this value before");
+                Change::Set(element, attribute) => {
+                    *self.graph.value_mut(element, attribute).expect(KEPT) = replaced.pop().expect(KEPT)
                 }
-                Change::Variable(variable, before) => self.variables[variable] = before,
-                Change::Once(rule, key) => drop(self.once[rule].remove(&key)),
+                Change::Variable(variable) => self.variables[variable as usize] = replaced.pop().expect(KEPT),
+                Change::Once(rule) => _ = self.once[rule as usize].remove(&keys.pop().expect(KEPT)),
                 Change::Handled(element) => self.handled[element.split().0].remove(element.split().1),
-                Change::Emitted(section) => self.sections[section].pop(),
-                Change::Named(name, before) => drop(self.names.insert(name, before)),
+                Change::Emitted(section) => self.sections[section as usize].pop(),
+                Change::Named => *self.names.entry(names.pop().expect(KEPT)).or_default() -= 1,
             }
         }
     }

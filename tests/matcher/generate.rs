@@ -17,7 +17,9 @@ pub fn case(seed: u64) -> (Spec, Naive) {
     let mut generator = Generator { random: Rng::with_seed(seed), labels: 0 };
     let rules = (0..generator.random.usize(2..6)).map(|index| generator.rule(index)).collect();
     let mut naive = Naive::default();
+    // Some graphs are all hubs, whose searches the agenda pauses and resumes.
     let nodes = generator.random.usize(2..7);
+    let edges = if nodes < 4 && generator.one_in(2) { 20 } else { 2 * nodes };
     let mut item = |types: &[Type]| Item {
         ty: generator.pick(types),
         value: generator.random.i64(0..3),
@@ -25,7 +27,7 @@ pub fn case(seed: u64) -> (Spec, Naive) {
         ends: [0; 2].map(|_| generator.random.usize(..nodes)),
     };
     naive.nodes = (0..nodes).map(|_| item(&NODE_TYPES)).collect();
-    naive.edges = (0..2 * nodes).map(|_| item(&EDGE_TYPES)).collect();
+    naive.edges = (0..edges).map(|_| item(&EDGE_TYPES)).collect();
     (Spec { rules }, naive)
 }
 

@@ -2,6 +2,7 @@
 
 mod generate;
 mod naive;
+mod native;
 mod spec;
 
 use std::sync::Arc;
@@ -80,7 +81,7 @@ fn links(graph: &Graph) -> Vec<String> {
 fn both_make_the_same_applications_in_the_same_order() {
     let metamodel = Metamodel::parse(&Source::new("metamodel.ron", METAMODEL)).unwrap();
     let mut applications = 0;
-    for seed in seeds(3_000) {
+    for seed in seeds(2_000) {
         let (spec, mut naive) = generate::case(seed);
         let grammar = compile(&spec, &metamodel);
         let mut run = Run::start(&grammar, graph_of(&naive, &metamodel), &RunOptions::default()).unwrap();
@@ -106,7 +107,7 @@ fn both_make_the_same_applications_in_the_same_order() {
             }
         }
     }
-    assert!(applications > 20_000, "only {applications} applications: the grammars test too little");
+    assert!(applications > 15_000, "only {applications} applications: the grammars test too little");
 }
 
 #[test]

@@ -44,6 +44,11 @@ impl Sandbox {
                 "makes a value of more than {} MiB of text or {MAX_ITEMS} items",
                 MAX_STRING_BYTES >> 20
             )),
+            EvalAltResult::ErrorFunctionNotFound(call, _) => {
+                span.error(format!("nothing fits the call `{call}`")).hint(
+                    "check the number and the types of its arguments; `${value}` in backquotes makes text of anything",
+                )
+            }
             other => span.error(other.to_string()),
         }
     }

@@ -249,13 +249,26 @@ impl Sandbox {
             || self.test(&condition.script, world, ids, &mut Vec::new())?)
     }
 
-    #[inline]
-    pub fn compute(&self, computed: &Computed, world: &World, ids: &[u32], rows: Rows<'_>) -> Result<Value> {
-        if let Some(scalar) = computed.native.as_ref().and_then(|native| native.evaluate(world, ids)) {
-            return Ok(scalar.into());
+    /// Adds the value to `values`.
+    #[inline(always)]
+    pub fn compute(
+        &self,
+        computed: &Computed,
+        world: &World,
+        ids: &[u32],
+        rows: Rows<'_>,
+        values: &mut Vec<Value>,
+    ) -> Result<()> {
+        match computed.native.as_ref().and_then(|native| native.evaluate(world, ids)) {
+            Some(Scalar::Int(value)) => values.push(Value::Int(value)),
+            Some(Scalar::Bool(value)) => values.push(Value::Bool(value)),
+            Some(Scalar::Text(value)) => values.push(Value::Text(value.clone())),
+            None => {
+                let value = self.evaluate(&computed.script, Access::Read(world, &mut Vec::new()), ids, rows)?;
+                values.push(values::to_value(value).map_err(|error| error.at(computed.span()))?);
+            }
         }
-        let value = self.evaluate(&computed.script, Access::Read(world, &mut Vec::new()), ids, rows)?;
-        values::to_value(value).map_err(|error| error.at(computed.span()))
+        Ok(())
     }
 
     pub fn act(&self, script: &Script, world: &mut World, ids: &[u32], rows: Rows<'_>) -> Result<()> {

@@ -15,6 +15,8 @@ pub(in crate::rewrite) enum Expression {
     Constant(Value),
     Param(usize),
     Read(Read),
+    /// An attribute that has the same place in every type that the label can have.
+    Column(Slot, AttributeId, usize),
     Not(Box<Self>),
     /// `&&` goes on while its operands are true, `||` while they are false.
     Chain {
@@ -48,21 +50,22 @@ pub(in crate::rewrite) enum Scalar<'a> {
     Text(&'a Text),
 }
 
-impl From<Scalar<'_>> for Value {
-    #[inline]
-    fn from(scalar: Scalar<'_>) -> Self {
-        match scalar {
-            Scalar::Bool(value) => Self::Bool(value),
-            Scalar::Int(value) => Self::Int(value),
-            Scalar::Text(value) => Self::Text(value.clone()),
+impl Expression {
+    #[inline(always)]
+    pub fn evaluate<'a>(&'a self, world: &'a World, ids: &[u32]) -> Option<Scalar<'a>> {
+        match self {
+            Self::Binary(operator, operands) => {
+                operator.apply(operands[0].operand(world, ids)?, operands[1].operand(world, ids)?)
+            }
+            _ => self.operand(world, ids),
         }
     }
-}
 
-impl Expression {
-    #[inline]
-    pub fn evaluate<'a>(&'a self, world: &'a World, ids: &[u32]) -> Option<Scalar<'a>> {
+    /// Apart from `evaluate` so that one operator on plain operands, the usual case, makes no call.
+    #[inline(always)]
+    fn operand<'a>(&'a self, world: &'a World, ids: &[u32]) -> Option<Scalar<'a>> {
         let value = match self {
+            Self::Column(slot, _, column) => world.graph.value_in(slot.element(ids), *column),
             Self::Constant(value) => value,
             Self::Param(index) => &world.params[*index],
             Self::Read(Read::Variable(index)) => &world.variables[*index],
@@ -77,15 +80,14 @@ impl Expression {
         }
     }
 
+    #[inline(never)]
     fn combine<'a>(&'a self, world: &'a World, ids: &[u32]) -> Option<Scalar<'a>> {
         let truth = |operand: &Self| match operand.evaluate(world, ids)? {
             Scalar::Bool(value) => Some(value),
             _ => None,
         };
         match self {
-            Self::Binary(operator, operands) => {
-                operator.apply(operands[0].evaluate(world, ids)?, operands[1].evaluate(world, ids)?)
-            }
+            Self::Binary(..) => self.evaluate(world, ids),
             Self::Not(operand) => Some(Scalar::Bool(!truth(operand)?)),
             Self::Chain { while_they_are, operands } => {
                 let decisive = operands.iter().map(truth).find(|&value| value != Some(*while_they_are));
@@ -99,6 +101,7 @@ impl Expression {
         match self {
             Self::Constant(_) | Self::Param(_) => Vec::new(),
             Self::Read(read) => vec![*read],
+            Self::Column(slot, attribute, _) => vec![Read::Attribute(*slot, *attribute)],
             Self::Not(operand) => operand.reads(),
             Self::Chain { operands, .. } => operands.iter().flat_map(Self::reads).collect(),
             Self::Binary(_, operands) => operands.iter().flat_map(Self::reads).collect(),
@@ -131,7 +134,7 @@ impl Operator {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply<'a>(self, left: Scalar<'_>, right: Scalar<'_>) -> Option<Scalar<'a>> {
         use Scalar::{Bool, Int};
         let compared = |holds: [bool; 3], order: std::cmp::Ordering| Some(Bool(holds[(order as i8 + 1) as usize]));
@@ -195,7 +198,17 @@ impl Sandbox {
             Some(_) => among(&self.vocabulary.variables).map(|index| Expression::Read(Read::Variable(index))),
             None => {
                 let (slot, ty) = variables.iter().find(|variable| variable.name == owner)?.label()?;
-                Some(Expression::Read(Read::Attribute(slot, self.metamodel[ty?].attribute(property).ok()?.id)))
+                let attribute = self.metamodel[ty?].attribute(property).ok()?.id;
+                let column = self.metamodel.column(ty?, attribute)?;
+                let is_fixed = self
+                    .metamodel
+                    .subtypes(ty?)
+                    .all(|subtype| self.metamodel.column(subtype, attribute) == Some(column));
+                Some(if is_fixed {
+                    Expression::Column(slot, attribute, column)
+                } else {
+                    Expression::Read(Read::Attribute(slot, attribute))
+                })
             }
         }
     }

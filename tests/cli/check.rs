@@ -1,0 +1,178 @@
+//! `check`, `translate` and `convert`.
+
+use crate::{Desk, assert_snapshot};
+
+#[test]
+fn the_order_example_is_ok_in_both_formats() {
+    for file in ["order.uml", "order.puml"] {
+        let ran = Desk::new().run(&format!("check examples/order/{file} --strict --format json"));
+        assert_eq!((ran.status, ran.json()["results"][0]["verdict"].as_str()), (0, Some("ok")));
+    }
+}
+
+#[test]
+fn without_its_last_edge_it_is_stuck_at_delliverorder_and_red_there() {
+    let desk = Desk::new();
+    let ran = desk.run("check examples/order/order-stuck.uml -o stuck.svg -o stuck.json");
+    assert_snapshot("stuck_text", &ran.transcript());
+    assert_snapshot("stuck_json", &desk.read("stuck.json"));
+    let svg = desk.read("stuck.svg");
+    let group = |id: &str| svg.split(&format!("data-id=\"{id}\"")).nth(1).unwrap().split("data-id=").next().unwrap();
+    assert!(group("_deliver").contains("#d1242f") && group("_deliver").contains("#ffd6d6"));
+    assert!(group("_fill").contains("#0969da") && !group("_fill").contains("#d1242f"));
+}
+
+#[test]
+fn the_readme_picture_is_what_its_command_draws() {
+    let desk = Desk::new();
+    desk.run("check examples/order/order-stuck.uml -o order.svg");
+    assert_eq!(desk.read("order.svg"), include_str!("../../docs/order-stuck.svg"));
+}
+
+#[test]
+fn each_kind_of_finding_is_explained() {
+    let desk = Desk::new();
+    desk.write(
+        "models/pile-up.puml",
+        "@startuml\nstart\nfork\n:pick;\nfork again\n:bill;\nend merge\n:ship;\nstop\n@enduml\n",
+    );
+    desk.copy("tests/fixtures/findings", "models");
+    assert_snapshot(
+        "findings",
+        &desk.run("check models examples/order/order-out-of-stock.puml examples/order/two-choices.ron").transcript(),
+    );
+    assert_eq!(desk.run("check models/pile-up.puml").status, 0);
+    assert_eq!(desk.run("check models/pile-up.puml --strict").status, 1);
+}
+
+#[test]
+fn a_copy_of_ad2pi_that_chooses_by_readiness_changes_the_verdict() {
+    let desk = Desk::new();
+    desk.copy("rules/ad2pi", "mine/ad2pi");
+    assert_eq!(desk.run("check examples/order/two-choices.ron --rules mine").status, 1);
+    let by_readiness = r#""run_on_any(n, inputs, outputs, gift(\"(\" + outputs.map(|| `'${channel(this.x)}.0`).join(\" + \") + \") | \", 1))""#;
+    desk.edit("mine/ad2pi/rules.ron", r#""run_on_any(n, inputs, outputs, one_of(outputs))""#, by_readiness);
+    for rules in ["mine", "mine/ad2pi"] {
+        let ran = desk.run(&format!("check examples/order/two-choices.ron --rules {rules}"));
+        assert_eq!((ran.status, ran.stderr.as_str()), (0, ""), "{}", ran.stdout);
+    }
+    assert_eq!(desk.run("check examples/order/two-choices.ron").status, 1);
+}
+
+#[test]
+fn a_copy_that_is_broken_or_unused_does_not_pass_unnoticed() {
+    let desk = Desk::new();
+    desk.copy("rules/ad2pi", "copy");
+    desk.edit("copy/rules.ron", r#"name: "ad2pi""#, r#"name: "mine""#);
+    assert!(desk.run("check examples/order/order.uml --rules copy").stderr.contains("copy/rules.ron played no part"));
+    desk.edit("copy/rules.ron", "rules: [", "rules: [[");
+    assert_eq!(desk.run("check examples/order/order.uml --rules copy").status, 2);
+}
+
+#[test]
+fn translations_to_mwb() {
+    let desk = Desk::new();
+    assert_snapshot("order_mwb", &desk.run("translate examples/order/order.uml --to mwb").stdout);
+    assert_snapshot("out_of_stock_mwb", &desk.run("translate examples/order/order-out-of-stock.puml --to mwb").stdout);
+    assert_snapshot(
+        "stuck_paper_mwb",
+        &desk.run("translate examples/order/order-stuck.uml --to mwb --semantics paper").stdout,
+    );
+    let paper = desk.run("check examples/order/order-stuck.uml --semantics paper --format json").json();
+    assert_eq!(paper["results"][0]["findings"][0]["nodes"][0]["name"], "delliverorder");
+}
+
+#[test]
+fn names_stay_text_and_never_clash() {
+    let desk = Desk::new();
+    let names =
+        ["Main", "Done", "a", "a", "A_2", "t", "1st", "注文", "*) | 0 (*", "</script>\"&", "${1/0}`", "\u{1b}[2J"];
+    desk.write(
+        "names.puml",
+        format!("@startuml\nstart\n{}stop\n@enduml\n", names.map(|name| format!(":{name} ;\n")).concat()),
+    );
+    let ran = desk.run("check names.puml --strict -o names.svg");
+    assert_eq!(ran.status, 0, "{}", ran.transcript());
+    assert!(!desk.read("names.svg").contains("</script>"));
+}
+
+#[test]
+fn marks_survive_as_ron_and_a_later_check_clears_them() {
+    let desk = Desk::new();
+    desk.run("check examples/order/order-stuck.uml -o marked.ron");
+    assert!(desk.read("marked.ron").contains("stuck"));
+    desk.edit("marked.ron", "edges: {", r#"edges: { "last": ("_deliver", "Flow", "_end"),"#);
+    assert_eq!(desk.run("check marked.ron -o marked.ron").status, 0);
+    assert!(!desk.read("marked.ron").contains("outline"));
+}
+
+#[test]
+fn convert_writes_ron_dot_and_svg() {
+    let desk = Desk::new();
+    assert_eq!(desk.run("convert examples/order/order.uml -o o.ron -o o.dot -o o.SVG").status, 0);
+    assert_snapshot("order_ron", &desk.read("o.ron"));
+    assert_eq!(desk.run("convert o.ron").stdout, desk.read("o.ron"));
+    assert!(desk.read("o.dot").starts_with("digraph") && desk.read("o.SVG").contains("<svg"));
+}
+
+#[test]
+fn with_several_results_bad_input_goes_before_a_fault_and_that_before_unknown() {
+    let desk = Desk::new();
+    let unknown = "examples/order/order.uml --no-reduce --max-states 6";
+    assert_eq!(desk.run(&format!("check {unknown}")).status, 3);
+    desk.write(
+        "stuck.ron",
+        r#"Model(version: 1, metamodel: ["activity"], nodes: { "a": "Initial", "b": "ActivityFinal" })"#,
+    );
+    assert_eq!(desk.run(&format!("check {unknown} stuck.ron")).status, 1);
+    let ran = desk.run(&format!("check {unknown} stuck.ron missing.uml --format json"));
+    assert_eq!((ran.status, ran.json()["errors"][0]["file"].as_str()), (2, Some("missing.uml")));
+    assert_eq!(ran.json()["results"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn bad_models_get_a_message() {
+    let desk = Desk::new();
+    let order = desk.read("examples/order/order.uml");
+    desk.write("truncated.uml", &order[..order.find("_e3").unwrap()]);
+    desk.write(
+        "classes.uml",
+        order
+            .replace("uml:Activity\"", "uml:Class\"")
+            .lines()
+            .filter(|line| !line.starts_with("    "))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    );
+    desk.write("accept.uml", order.replacen("uml:OpaqueAction", "uml:AcceptEventAction", 1));
+    desk.write("weight.ron", r#"Model(version: 1, metamodel: ["activity"], nodes: { "a": "Action" }, edges: { "e": ("a", "Flow", "a", { "weight": 0 }) })"#);
+    let commands = [
+        "check truncated.uml",
+        "check classes.uml",
+        "check accept.uml",
+        "check weight.ron",
+        "check examples/order/order.uml --only Odrer",
+        "check examples/order/order.uml --semantics papers",
+        "check examples/order/order.uml --param colour=red",
+        "check examples/order/order.uml -o order.pdf",
+        "check examples/sierpinski/start.ron",
+        "check examples/sierpinski/start.ron --rules examples/sierpinski",
+    ];
+    let transcripts = commands.map(|command| {
+        let ran = desk.run(command);
+        assert_eq!(ran.status, 2, "{command}");
+        format!("$ regraft {command}\n{}", ran.transcript())
+    });
+    assert_snapshot("bad_models", &transcripts.join("\n"));
+}
+
+/// A pass that rewrites, then one that emits: the finding comes back through the trace links.
+#[test]
+fn a_route_of_the_users_own_is_checked_in_the_models_names() {
+    let desk = Desk::new();
+    desk.copy("tests/fixtures/recipes", "recipes");
+    let ran = desk.run("check recipes/tea.ron --rules recipes --format json");
+    let deadlock = &ran.json()["results"][0]["findings"][0];
+    assert_eq!((ran.status, deadlock["nodes"][0]["id"].as_str()), (1, Some("brew")), "{}", ran.transcript());
+    assert_eq!(deadlock["trace"][0]["name"], "boil water");
+}
