@@ -51,7 +51,7 @@ impl Packing {
             std::iter::from_fn(move || {
                 let field = (rest != 0).then(|| rest.trailing_zeros() >> shift)?;
                 rest &= !(u64::from(self.full()) << (field << shift));
-                Some((index * 64 >> shift) + field)
+                Some(((index * 64) >> shift) + field)
             })
         })
     }

@@ -8,6 +8,9 @@ use super::{Effect, Limit, Limits, StateId, StateSpace, Step, Successors};
 
 const VISITS_BETWEEN_CLOCK_READS: usize = 256;
 
+/// A state to expand and, if it is expanded again, the steps that were already taken.
+type Job = (StateId, Option<Vec<Step>>);
+
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub from: StateId,
@@ -115,7 +118,7 @@ impl<S: StateSpace> Explorer<S> {
         }
     }
 
-    fn next_state(&mut self) -> Result<Option<(StateId, Option<Vec<Step>>)>, Limit> {
+    fn next_state(&mut self) -> Result<Option<Job>, Limit> {
         if self.stack.is_empty() {
             std::mem::take(&mut self.deferred)
                 .into_iter()
