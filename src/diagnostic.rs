@@ -127,13 +127,29 @@ pub struct Diagnostic(Box<Details>);
 struct Details {
     message: String,
     span: Option<Span>,
+    remarks: Vec<String>,
     hints: Vec<String>,
-    is_limit: bool,
+    severity: Severity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    /// The work was cut short, so its result is unknown rather than wrong.
+    Limit,
+    Warning,
+    Note,
 }
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), span: None, hints: Vec::new(), is_limit: false }))
+        Self(Box::new(Details {
+            message: message.into(),
+            span: None,
+            remarks: Vec::new(),
+            hints: Vec::new(),
+            severity: Severity::Error,
+        }))
     }
 
     /// Keeps a place that is already known: the innermost one is the most exact.
@@ -160,9 +176,31 @@ impl Diagnostic {
         }
     }
 
-    /// Says that the work was cut short by a limit, so its result is unknown rather than wrong.
-    pub fn limit(mut self) -> Self {
-        self.0.is_limit = true;
+    /// Adds a fact that helps to understand it.
+    pub fn remark(mut self, remark: impl Into<String>) -> Self {
+        self.0.remarks.push(remark.into());
+        self
+    }
+
+    pub fn reword(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        self.0.message = reword(&self.0.message);
+        self
+    }
+
+    pub fn limit(self) -> Self {
+        self.with_severity(Severity::Limit)
+    }
+
+    pub fn warning(self) -> Self {
+        self.with_severity(Severity::Warning)
+    }
+
+    pub fn note(self) -> Self {
+        self.with_severity(Severity::Note)
+    }
+
+    fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
         self
     }
 
@@ -178,17 +216,27 @@ impl Diagnostic {
         &self.0.hints
     }
 
-    pub fn is_limit(&self) -> bool {
-        self.0.is_limit
+    pub fn remarks(&self) -> &[String] {
+        &self.0.remarks
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.0.severity
     }
 
     /// The message with its source line, as a compiler prints it.
     pub fn render(&self, coloured: bool) -> String {
-        let mut group = Group::with_title(Level::ERROR.primary_title(self.message()));
+        let level = match self.severity() {
+            Severity::Error | Severity::Limit => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let mut group = Group::with_title(level.primary_title(self.message()));
         if let Some(span) = self.span() {
             let place = AnnotationKind::Primary.span(span.first_line());
             group = group.element(Snippet::source(span.source.text()).path(span.source.name()).annotation(place));
         }
+        group = group.elements(self.remarks().iter().map(|remark| Level::NOTE.message(remark)));
         group = group.elements(self.hints().iter().map(|hint| Level::HELP.message(hint)));
         let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group])

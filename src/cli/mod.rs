@@ -9,7 +9,7 @@ mod transform;
 use std::process::ExitCode;
 
 use clap::Parser;
-use regraft::diagnostic::{Diagnostic, Result};
+use regraft::diagnostic::{Diagnostic, Result, Severity};
 
 use self::args::{Args, Verb};
 
@@ -27,7 +27,7 @@ enum Status {
 
 impl From<&Diagnostic> for Status {
     fn from(error: &Diagnostic) -> Self {
-        if error.is_limit() { Self::Unknown } else { Self::BadInput }
+        if error.severity() == Severity::Limit { Self::Unknown } else { Self::BadInput }
     }
 }
 

@@ -60,7 +60,7 @@ pub fn rewrite(args: &Rewrite) -> Result<()> {
     let outcome = {
         let spinner = Spinner::new();
         Run::start(&grammar, graph, &args.running.options())?
-            .finish(&|steps| spinner.show(Progress::Rewriting { rules: grammar.name(), steps }))?
+            .finish(&mut |steps| spinner.show(Progress::Rewriting { rules: grammar.name(), steps }))?
     };
     let mut text = outcome.emitted.text();
     for file in &args.output {

@@ -5,9 +5,8 @@ use rustc_hash::FxHashMap;
 use super::colour::{Colour, INK, PAPER, TINT};
 use super::geometry::Size;
 use super::text::{BADGE, NAME, NOTE, Paragraph};
-use crate::graph::{Direction, EdgeId, Element, Graph, Line, Look, NodeId, Shape};
+use crate::graph::{Direction, EdgeId, Element, Graph, Line, Look, MARK_ATTRIBUTES, NodeId, Shape};
 
-const MARK_ATTRIBUTES: [&str; 3] = ["fill", "outline", "badge"];
 const NAME_WIDTH: f64 = 170.0;
 const NOTE_WIDTH: f64 = 140.0;
 const BADGE_HEIGHT: f64 = 17.0;

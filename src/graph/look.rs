@@ -4,6 +4,9 @@ use serde::Deserialize;
 
 use super::{Element, Graph};
 
+/// The text attributes that pictures show as marks, where a type has them.
+pub const MARK_ATTRIBUTES: [&str; 3] = ["fill", "outline", "badge"];
+
 /// A subtype inherits its first parent's look unless it has its own.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, default)]

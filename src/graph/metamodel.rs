@@ -140,7 +140,7 @@ impl Type {
 pub(super) const ABSENT: u16 = u16::MAX;
 
 /// The node and edge types of one or more metamodel files.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Metamodel {
     pub(super) names: Vec<String>,
     pub(super) types: Vec<Type>,
@@ -242,6 +242,10 @@ impl Metamodel {
     #[inline]
     pub(crate) fn port(&self, edge_type: TypeId, direction: Direction) -> Port {
         Port { row: (u32::from(edge_type.0) * 2 + direction as u32) * self.types.len() as u32, direction }
+    }
+
+    pub(crate) fn same_family(&self, a: TypeId, b: TypeId) -> bool {
+        self.families.iter().any(|&family| self.is_a(a, family) && self.is_a(b, family))
     }
 
     /// Whether every edge in this type's lists is of this type.

@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::metamodel::{ABSENT, Constraint};
-use super::{Attribute, AttributeId, Direction, End, Kind, Look, Metamodel, Multiplicity, Type, TypeId, Value};
+use super::{
+    Attribute, AttributeId, Direction, End, Kind, Look, MARK_ATTRIBUTES, Metamodel, Multiplicity, Type, TypeId, Value,
+};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::notation::{self, Code, Entries, Located, Name};
 
@@ -107,6 +109,17 @@ impl Metamodel {
         }
         metamodel.fill_tables()?;
         Ok(Arc::new(metamodel))
+    }
+
+    /// The same types, each with the attributes that pictures show as marks.
+    pub fn with_marks(&self) -> Arc<Self> {
+        let mut marked = self.clone();
+        for attribute in MARK_ATTRIBUTES.map(|name| marked.new_attribute(name, &Kind::Text)).into_iter().flatten() {
+            // A type that uses the name for something else goes without that mark.
+            marked.types.iter_mut().for_each(|ty| _ = add_attribute(ty, attribute.clone()));
+        }
+        marked.fill_columns();
+        Arc::new(marked)
     }
 
     fn declare(&mut self, Declaration { source, name, syntax, is_edge }: Declaration<'_>) -> Result<()> {
@@ -259,15 +272,22 @@ impl Metamodel {
         Ok(())
     }
 
-    fn fill_tables(&mut self) -> Result<()> {
-        let (count, attributes) = (self.types.len(), self.attribute_names.len());
-        self.extends = vec![false; count * count];
-        self.columns = vec![ABSENT; count * attributes];
+    fn fill_columns(&mut self) {
+        let attributes = self.attribute_names.len();
+        self.columns = vec![ABSENT; self.types.len() * attributes];
         for (row, ty) in self.types.iter().enumerate() {
-            ty.ancestors.iter().for_each(|ancestor| self.extends[row * count + ancestor.index()] = true);
             (0..)
                 .zip(&ty.attributes)
                 .for_each(|(column, attribute)| self.columns[row * attributes + attribute.id.index()] = column);
+        }
+    }
+
+    fn fill_tables(&mut self) -> Result<()> {
+        let count = self.types.len();
+        self.fill_columns();
+        self.extends = vec![false; count * count];
+        for (row, ty) in self.types.iter().enumerate() {
+            ty.ancestors.iter().for_each(|ancestor| self.extends[row * count + ancestor.index()] = true);
         }
         self.lists = vec![ABSENT; count * count * 2];
         for family in self.families.clone() {

@@ -13,14 +13,14 @@ mod visit;
 use std::fmt;
 
 pub(crate) use id_set::IdSet;
-pub use look::{Line, Look, Shape};
+pub use look::{Line, Look, MARK_ATTRIBUTES, Shape};
 pub(crate) use metamodel::Port;
 pub use metamodel::{Attribute, AttributeId, End, Metamodel, Multiplicity, Type, TypeId};
 pub(crate) use metamodel_file::BUILT_IN_PROPERTIES;
 pub use metamodel_file::MetamodelFile;
 pub use provenance::{Origin, TraceLink};
 pub use store::Graph;
-pub(crate) use store::NO_EDGE;
+pub(crate) use store::{NO_EDGE, Rows};
 pub use value::{Kind, Text, Value};
 
 /// A lower id is an older node.

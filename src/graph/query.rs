@@ -47,7 +47,7 @@ impl Graph {
         &self.metamodel()[self.type_of(element)]
     }
 
-    fn edges_in(&self, node: NodeId, port: Port) -> impl Iterator<Item = EdgeId> + '_ {
+    fn edges_in(&self, node: NodeId, port: Port) -> impl Iterator<Item = EdgeId> + Clone + '_ {
         let some = |edge| (edge != NO_EDGE).then_some(edge);
         std::iter::successors(some(self.list(node, port).first), move |&edge| {
             some(self.next_in_list(edge, port.direction))
@@ -60,7 +60,7 @@ impl Graph {
     }
 
     /// The edges of every type that leave or enter a node, one family of types after another.
-    pub fn all_edges_at(&self, node: NodeId, direction: Direction) -> impl Iterator<Item = EdgeId> + '_ {
+    pub fn all_edges_at(&self, node: NodeId, direction: Direction) -> impl Iterator<Item = EdgeId> + Clone + '_ {
         let ports = self.metamodel().families.iter().map(move |&family| self.metamodel().port(family, direction));
         ports.flat_map(move |port| self.edges_in(node, port))
     }

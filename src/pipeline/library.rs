@@ -9,7 +9,7 @@ use super::shelf::{Entry, Part, Shelf};
 use crate::diagnostic::{Diagnostic, Result, Span, read_bytes};
 use crate::formats::{self, Model};
 use crate::graph::{Graph, Metamodel, MetamodelFile};
-use crate::rewrite::{Grammar, GrammarFile};
+use crate::rewrite::{Grammar, GrammarFile, Helpers};
 
 pub(super) struct Cache<T>(Mutex<FxHashMap<String, Result<Arc<T>>>>);
 
@@ -29,6 +29,9 @@ impl<T> Cache<T> {
 /// The shipped rule sets, and the user's own in front of them.
 pub struct Library {
     pub(super) shelf: Shelf,
+    modules: Vec<Arc<rhai::Module>>,
+    /// The metamodels to read a file against if it names none.
+    expected: Vec<String>,
     metamodels: Cache<Metamodel>,
     grammars: Cache<Grammar>,
     pub(super) manifests: Cache<super::route::Manifest>,
@@ -39,10 +42,23 @@ impl Library {
     pub fn new(folders: &[PathBuf]) -> Result<Self> {
         Ok(Self {
             shelf: Shelf::new(folders)?,
+            modules: Vec::new(),
+            expected: Vec::new(),
             metamodels: Cache::default(),
             grammars: Cache::default(),
             manifests: Cache::default(),
         })
+    }
+
+    /// Lets every script call a module's functions. They get elements as [`Element`](crate::graph::Element).
+    pub fn add_functions(&mut self, module: rhai::Module) {
+        self.modules.push(Arc::new(module));
+        self.grammars = Cache::default();
+    }
+
+    /// Says what a file holds that does not name its metamodel, such as plain EMF XMI.
+    pub fn expect(&mut self, metamodels: &[String]) {
+        self.expected = metamodels.to_vec();
     }
 
     /// Makes a folder or a file known as a rule set, and returns the name to ask for it by.
@@ -122,7 +138,10 @@ impl Library {
                     .error("this rule set names no metamodel")
                     .hint("add `metamodel: [\"name\"],`"));
             }
-            let helpers: Vec<_> = helpers.into_iter().map(|entry| Arc::clone(&entry.source)).collect();
+            let helpers = Helpers {
+                modules: self.modules.clone(),
+                files: helpers.into_iter().map(|entry| Arc::clone(&entry.source)).collect(),
+            };
             let files: Vec<_> = lineage.into_iter().map(|(_, file)| file).collect();
             Grammar::compile(&files, &self.metamodel_at(metamodels)?, &helpers).map(Arc::new)
         })
@@ -160,7 +179,16 @@ impl Library {
 
     /// Every behaviour in a file's contents.
     pub fn parse(&self, name: &str, bytes: &[u8]) -> Result<Vec<Model>> {
-        formats::read(name, bytes, &|names| self.metamodel(names))
+        formats::read(name, bytes, &|names| self.named_or_expected(names))
+    }
+
+    fn named_or_expected(&self, names: &[&str]) -> Result<Arc<Metamodel>> {
+        match (names, self.expected.as_slice()) {
+            ([], []) => Err(Diagnostic::new("this file does not say which metamodel it is of")
+                .hint("name it with --metamodel, and give its folder to --rules")),
+            ([], expected) => self.metamodel(&expected.iter().map(String::as_str).collect::<Vec<_>>()),
+            _ => self.metamodel(names),
+        }
     }
 
     /// The rule files in the user's folders that have played no part so far.

@@ -115,12 +115,12 @@ impl Route<'_> {
     ) -> Result<Translation> {
         let passes = self.grammars(&self.manifest.passes, &graph)?;
         for (name, _) in self.params(options) {
-            let declares = |grammars: &[Arc<Grammar>]| {
-                grammars.iter().any(|grammar| grammar.param_names().any(|known| known == name))
-            };
+            let declares =
+                |grammars: &[Arc<Grammar>]| grammars.iter().any(|grammar| grammar.param_names().contains(&name));
             if !declares(&passes) && !declares(&self.feedback(&graph)?) {
                 let error = Diagnostic::new(format!("no rule set of route `{}` has a parameter `{name}`", self.name()));
-                return Err(error.suggest(&name, passes.iter().flat_map(|grammar| grammar.param_names())));
+                let known: Vec<_> = passes.iter().flat_map(|grammar| grammar.param_names()).collect();
+                return Err(error.suggest(&name, known.iter().map(String::as_str)));
             }
         }
         let mut emitted = Emitted::default();
@@ -139,9 +139,9 @@ impl Route<'_> {
         options: &RunOptions,
         progress: &dyn Fn(&str, u64),
     ) -> Result<Outcome> {
-        let params =
-            self.params(options).filter(|(name, _)| grammar.param_names().any(|known| known == name)).collect();
-        Run::start(grammar, graph, &RunOptions { params, ..*options })?.finish(&|steps| progress(grammar.name(), steps))
+        let params = self.params(options).filter(|(name, _)| grammar.param_names().contains(name)).collect();
+        Run::start(grammar, graph, &RunOptions { params, ..*options })?
+            .finish(&mut |steps| progress(grammar.name(), steps))
     }
 
     /// The manifest's, and after them those that override them.

@@ -19,6 +19,11 @@ impl Emitted {
         self.pieces[..self.pieces.partition_point(|&(start, _)| start <= offset)].last()?.1
     }
 
+    pub(super) fn pieces(&self) -> impl Iterator<Item = &str> {
+        let ends = self.pieces.iter().skip(1).map(|&(start, _)| start).chain([self.text.len()]);
+        self.pieces.iter().zip(ends).map(|(&(start, _), end)| &self.text[start..end])
+    }
+
     pub(super) fn push(&mut self, source: Option<Element>, parts: [&str; 2]) {
         self.pieces.push((self.text.len(), source));
         self.text.extend(parts);

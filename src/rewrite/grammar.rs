@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Conformance;
 use super::agenda::Watchers;
+use super::control::Control;
 use super::rule::Rule;
-use super::script::{Sandbox, Script, Vocabulary};
+use super::script::{Helpers, Sandbox, Script, Vocabulary};
 use super::syntax::GrammarSyntax;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::graph::{Metamodel, TypeId, Value};
@@ -72,14 +73,14 @@ pub struct Grammar {
     pub(super) initial: Option<Script>,
     /// By priority, then in file order.
     pub(super) rules: Vec<Rule>,
+    pub(super) control: Option<Control>,
     pub(super) r#final: Option<Script>,
     pub(super) watchers: Watchers,
 }
 
 impl Grammar {
     /// `files` are a grammar and those that extend it, each overriding what is before it by name.
-    /// `helpers` are Rhai files whose functions every script can call, and override in the same way.
-    pub fn compile(files: &[GrammarFile], metamodel: &Arc<Metamodel>, helpers: &[Arc<Source>]) -> Result<Self> {
+    pub fn compile(files: &[GrammarFile], metamodel: &Arc<Metamodel>, helpers: &Helpers) -> Result<Self> {
         let (mut params, mut variables, mut sections, mut rules) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut must_handle = Vec::new();
         for file @ GrammarFile { source, syntax } in files {
@@ -98,7 +99,7 @@ impl Grammar {
                 must_handle.push(metamodel.any_type(name).map_err(|error| error.at(name.span(source)))?);
             }
         }
-        let ((param_names, params), (variable_names, variables)): ((_, Vec<_>), (_, Vec<_>)) =
+        let ((param_names, params), (variable_names, mut variables)): ((_, Vec<_>), (_, Vec<_>)) =
             (params.into_iter().unzip(), variables.into_iter().unzip());
         let sections = sections.into_iter().map(|(name, ())| name).collect();
         let sandbox =
@@ -111,13 +112,19 @@ impl Grammar {
 
         rules.sort_by_key(|(_, (rule, _))| rule.priority);
         let rules = rules.into_iter().enumerate().map(|(index, (_, (rule, source)))| {
-            Rule::compile(rule, index, source, &sandbox).map_err(|error| error.at(rule.name.span(source)))
+            Rule::compile(rule, index, source, &sandbox, &mut variables)
+                .map_err(|error| error.at(rule.name.span(source)))
         });
         let rules = rules.collect::<Result<Vec<_>>>()?;
+        let control = files
+            .iter()
+            .rev()
+            .find_map(|file| Some(Control::compile(file.syntax.control.as_ref()?, &rules, &file.source, &sandbox)));
         Ok(Self {
             name: files.last().map_or("", GrammarFile::name).to_owned(),
             conformance: Conformance::new(metamodel)?,
             must_handle,
+            control: control.transpose()?,
             max_steps: files.iter().rev().find_map(|file| file.syntax.max_steps),
             initial: action(|syntax| &syntax.initial)?,
             r#final: action(|syntax| &syntax.r#final)?,
@@ -142,29 +149,43 @@ impl Grammar {
         self.rules.iter().map(|rule| rule.name.as_str())
     }
 
-    pub fn param_names(&self) -> impl Iterator<Item = &str> {
-        self.sandbox.vocabulary().params.iter().map(String::as_str)
+    pub(super) fn rule(&self, name: &str) -> Result<&Rule> {
+        Rule::named(&self.rules, name)
     }
 
-    /// The parameters' values. Each given text is read as the kind of value that its default is.
-    pub(super) fn params_with(&self, given: &[(String, String)]) -> Result<Vec<Value>> {
-        let mut params = self.params.clone();
+    /// Where each rule is written, in the same order.
+    pub fn rule_spans(&self) -> impl Iterator<Item = &Span> {
+        self.rules.iter().map(|rule| &rule.span)
+    }
+
+    /// The grammar's own, then those of its rules as `rule.name`.
+    pub fn param_names(&self) -> Vec<String> {
+        let of_rules =
+            self.rules.iter().flat_map(|rule| rule.params.iter().map(|(name, _)| format!("{}.{name}", rule.name)));
+        self.sandbox.vocabulary().params.iter().cloned().chain(of_rules).collect()
+    }
+
+    /// The first values of the parameters and of the variables. Each given text is read as the kind of
+    /// value that its default is.
+    pub(super) fn values_with(&self, given: &[(String, String)]) -> Result<(Vec<Value>, Vec<Value>)> {
+        let (mut params, mut variables) = (self.params.clone(), self.variables.clone());
         for (name, text) in given {
-            let Some(index) = self.param_names().position(|known| known == name) else {
+            let known = self.param_names();
+            let mut values = params.iter_mut().chain(&mut variables[self.sandbox.vocabulary().variables.len()..]);
+            let Some(value) = known.iter().position(|known| known == name).and_then(|index| values.nth(index)) else {
                 let message = format!("rule set `{}` has no parameter `{name}`", self.name);
-                return Err(Diagnostic::new(message).suggest(name, self.param_names()));
+                return Err(Diagnostic::new(message).suggest(name, known.iter().map(String::as_str)));
             };
-            let default = &self.params[index];
-            let value = match default {
+            let read = match value {
                 Value::Text(_) => Some(text.as_str().into()),
                 Value::Float(_) => text.parse().ok().map(Value::Float),
-                _ => ron::from_str::<Value>(text).ok().filter(|value| value.kind_name() == default.kind_name()),
+                _ => ron::from_str::<Value>(text).ok().filter(|read| read.kind_name() == value.kind_name()),
             };
-            params[index] = value.ok_or_else(|| {
+            *value = read.ok_or_else(|| {
                 Diagnostic::new(format!("`{text}` is no value for parameter `{name}`"))
-                    .hint(format!("it takes a value such as its default, {default}"))
+                    .hint(format!("it takes a value such as its default, {value}"))
             })?;
         }
-        Ok(params)
+        Ok((params, variables))
     }
 }

@@ -6,10 +6,10 @@ use super::pattern::Slot;
 use super::plan::{ALL_GUARDS, Bind, Check, DANGLING_GUARD, Guards, Plan};
 use super::replacement::{Each, Instance};
 use super::rule::Rule;
-use super::script::{Dependency, Sandbox, Scalar};
+use super::script::{Dependency, Expression, Sandbox, Scalar};
 use super::world::{Key, World};
-use crate::diagnostic::Diagnostic;
-use crate::graph::{Direction, EdgeId, Element, NO_EDGE, NodeId, Port, TypeId};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::graph::{Direction, EdgeId, Element, NO_EDGE, NodeId, Port, TypeId, Value};
 
 /// What a call of Rhai counts as, in candidates.
 const SCRIPT_WORK: u64 = 8;
@@ -26,6 +26,14 @@ pub(super) struct Notes {
     /// Ends the search.
     pub error: Option<Diagnostic>,
     reads: Vec<Dependency>,
+}
+
+impl Notes {
+    /// Ends a search that the agenda has no part in.
+    pub fn settle(&mut self, rule: &Rule) -> Result<()> {
+        self.turned_down.clear();
+        self.error.take().map_or(Ok(()), |error| Err(error.hint(format!("while matching rule `{}`", rule.name))))
+    }
 }
 
 pub(super) struct Matcher<'a> {
@@ -58,11 +66,20 @@ impl<'m> Matcher<'m> {
 
     /// Visits every match in order.
     pub fn all(&mut self, plan: &Plan, mut visit: impl FnMut(&mut Self)) {
-        let mut go_on = |matcher: &mut Self| {
+        self.until(plan, |matcher| {
             visit(matcher);
-            matcher.notes.error.is_some()
-        };
-        let _stopped = self.passes(&plan.entry) && self.step(plan, 0, false, &mut Some(&mut go_on));
+            false
+        });
+    }
+
+    /// Visits matches in order until `visit` returns true.
+    pub fn until(&mut self, plan: &Plan, mut visit: impl FnMut(&mut Self) -> bool) {
+        let mut visit = |matcher: &mut Self| visit(matcher) || matcher.notes.error.is_some();
+        let _stopped = self.passes(&plan.entry) && self.step(plan, 0, false, &mut Some(&mut visit));
+    }
+
+    pub fn value_of<'a>(&'a self, leaf: &'a Expression) -> Option<&'a Value> {
+        leaf.leaf_value(self.world, &self.notes.ids)
     }
 
     /// The left side's ids.
@@ -102,6 +119,20 @@ impl<'m> Matcher<'m> {
                     }
                     from = found + 1;
                     self.work += 1;
+                }
+            }
+            Bind::Reach { ty, ref path, from, guard } => {
+                let (node, ends) =
+                    (path.ends[1 - from], path.ways[from].ends(graph, path.ends[from].node(&self.notes.ids)));
+                let start = if resume { self.notes.ids[node.index()] } else { 0 };
+                // Every node that it does not reach has failed the test.
+                self.notes.failed |= guard;
+                self.work += ends.len() as u64;
+                for found in ends.into_iter().filter(|&found| found.0 >= start && has_type(found.into(), ty)) {
+                    self.notes.ids[node.index()] = found.0;
+                    if self.passes(&step.checks) && self.step(plan, at + 1, resume && found.0 == start, visit) {
+                        return true;
+                    }
                 }
             }
             Bind::Follow { edge, ty, from, port, to, to_type } => {
@@ -155,7 +186,7 @@ impl<'m> Matcher<'m> {
     }
 
     #[inline(always)]
-    fn passes(&mut self, checks: &[Check]) -> bool {
+    pub fn passes(&mut self, checks: &[Check]) -> bool {
         for check in checks {
             // The commonest test, spared the call.
             let passed = match check {
@@ -186,7 +217,7 @@ impl<'m> Matcher<'m> {
         let (graph, ids) = (&self.world.graph, &self.notes.ids);
         let (passed, guard) = match check {
             Check::Is(slot, ty) => {
-                return graph.contains(slot.element(ids)) && ty.is_none_or(|ty| graph.is_a(slot.node(ids), ty));
+                return graph.contains(slot.element(ids)) && ty.is_none_or(|ty| graph.is_a(slot.element(ids), ty));
             }
             Check::Distinct(..) => unreachable!("tested in `passes`"),
             Check::Unhandled(slot) => return !self.world.is_handled(slot.element(ids)),
@@ -198,6 +229,11 @@ impl<'m> Matcher<'m> {
                     return true;
                 }
             },
+            Check::Path(path, guard) => {
+                let ends = path.ways[0].ends(graph, path.ends[0].node(ids));
+                self.work += ends.len() as u64;
+                (ends.binary_search(&path.ends[1].node(ids)).is_ok(), *guard)
+            }
             Check::Nested { wanted, plan, guard } => {
                 self.depth += 1;
                 let found = self.first(plan, false);
@@ -219,7 +255,8 @@ impl<'m> Matcher<'m> {
         passed
     }
 
-    fn leaves_no_dangling_edge(&mut self) -> bool {
+    /// What applying the rule here would delete, sorted.
+    pub fn doomed(&mut self) -> SmallVec<[Element; 16]> {
         let body = &self.rule.body;
         let mut deleted = SmallVec::<[Element; 16]>::new();
         let mut whole = Instance::new(body, self);
@@ -228,6 +265,11 @@ impl<'m> Matcher<'m> {
         });
         deleted.sort_unstable();
         deleted.dedup();
+        deleted
+    }
+
+    fn leaves_no_dangling_edge(&mut self) -> bool {
+        let deleted = self.doomed();
         self.work += deleted.len() as u64 / 4;
         let graph = &self.world.graph;
         let is_deleted = |node: NodeId| deleted.binary_search(&node.into()).is_ok();

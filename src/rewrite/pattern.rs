@@ -7,9 +7,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::path::Path;
 use super::script::{Binding, Condition, Sandbox, Variable};
 use super::syntax::{EdgeSyntax, PatternSyntax};
-use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::graph::{Direction, EdgeId, Element, Metamodel, NodeId, TypeId};
 use crate::notation::{Code, Name};
 
@@ -53,6 +54,7 @@ impl Slot {
 #[derive(Clone, Debug)]
 pub(super) struct Label {
     pub name: String,
+    pub span: Span,
     pub slot: Slot,
     /// None for an unnamed end of an edge type that admits any node.
     pub ty: Option<TypeId>,
@@ -68,10 +70,20 @@ impl Label {
     }
 }
 
+pub(super) struct PathTest {
+    pub ends: [Slot; 2],
+    /// From the first end to the second, and back.
+    pub ways: [Path; 2],
+    pub text: String,
+    pub span: Span,
+}
+
 pub(super) struct Pattern {
     /// Its own labels, as a range of the rule's.
     pub labels: Range<usize>,
     pub distinct: Vec<(Slot, Slot)>,
+    pub may_coincide: Vec<(Slot, Slot)>,
+    pub paths: Vec<Arc<PathTest>>,
     pub condition: Option<Condition>,
     /// Sub-patterns that must be there (true) or must not.
     pub nested: Vec<(bool, Pattern)>,
@@ -84,6 +96,8 @@ pub(super) struct Labels<'a> {
     pub metamodel: &'a Metamodel,
     pub all: Vec<Label>,
     pub scope: Vec<Variable>,
+    /// The types that right sides have given to labels so far.
+    pub retyped: Vec<(Slot, TypeId)>,
 }
 
 impl Labels<'_> {
@@ -130,7 +144,7 @@ impl Labels<'_> {
         if **name != ANY_NODE {
             self.bring_into_scope(name, Binding::Label(slot, ty))?;
         }
-        self.all.push(Label { name: name.to_string(), slot, ty, ends, reached_by: None });
+        self.all.push(Label { name: name.to_string(), span: name.span(self.source), slot, ty, ends, reached_by: None });
         Ok(slot)
     }
 
@@ -140,8 +154,15 @@ impl Labels<'_> {
     }
 
     /// Refuses an end that no edge of this type can have.
-    pub fn check_end(&self, name: &Name, end: Slot, edge_type: TypeId, direction: Direction) -> Result<()> {
-        let (ty, demanded) = (self.all[end.index()].ty, self.metamodel.end_type(edge_type, direction));
+    pub fn check_end(
+        &self,
+        name: &Name,
+        end: Slot,
+        ty: Option<TypeId>,
+        edge_type: TypeId,
+        direction: Direction,
+    ) -> Result<()> {
+        let demanded = self.metamodel.end_type(edge_type, direction);
         if end.is_edge {
             return Err(self.error(name, format!("`{}` is an edge, and an edge must end at nodes", **name)));
         }
@@ -164,7 +185,11 @@ impl Labels<'_> {
         let start = self.all.len();
         self.add_in_match_order(syntax)?;
         let labels = start..self.all.len();
-        let distinct = self.distinct_pairs(syntax, start)?;
+        let ordered =
+            |(a, b): &(Name, Name)| Ok((self.slot(a)?, self.slot(b)?)).map(|(a, b): (Slot, Slot)| (a.min(b), a.max(b)));
+        let may_coincide = syntax.may_coincide.iter().map(ordered).collect::<Result<Vec<_>>>()?;
+        let distinct = self.distinct_pairs(&may_coincide, start);
+        let paths = syntax.paths.iter().map(|path| self.path(path)).collect::<Result<_>>()?;
         let code = syntax.when.as_ref().map(|when| Code::quoted(when, self.source));
         let condition = code.map(|code| self.sandbox.condition(code, &self.scope)).transpose()?;
         let mut nested = Vec::new();
@@ -176,7 +201,24 @@ impl Labels<'_> {
                 self.scope.truncate(outer);
             }
         }
-        Ok(Pattern { labels, distinct, condition, nested })
+        Ok(Pattern { labels, distinct, may_coincide, paths, condition, nested })
+    }
+
+    fn path(&self, (from, text, to): &EdgeSyntax) -> Result<Arc<PathTest>> {
+        let end = |name: &Name| match self.slot(name)? {
+            slot if slot.is_edge => {
+                Err(self.error(name, format!("`{}` is an edge, and a path must end at nodes", **name)))
+            }
+            slot => Ok(slot),
+        };
+        let path = self.located(text, Path::parse(text, self.metamodel))?;
+        let ways = [path.clone(), path.reversed()];
+        Ok(Arc::new(PathTest {
+            ends: [end(from)?, end(to)?],
+            ways,
+            text: text.to_string(),
+            span: text.span(self.source),
+        }))
     }
 
     fn add_in_match_order(&mut self, syntax: &PatternSyntax) -> Result<()> {
@@ -198,6 +240,11 @@ impl Labels<'_> {
     }
 
     fn add_edge(&mut self, (name, (from, ty, to)): &(Name, EdgeSyntax), nodes: &mut Vec<&(Name, Name)>) -> Result<()> {
+        if ty.contains(['+', '*', '?', '|', '~']) && self.metamodel.find(ty).is_none() {
+            return Err(self
+                .error(ty, "a path expression is no single edge")
+                .hint("list it under `paths`, as (start, expression, end) with no label"));
+        }
         let edge_type = self.located(ty, self.metamodel.edge_type(ty))?;
         let mut add_end =
             |labels: &mut Self, end: &Name, direction| match nodes.iter().position(|(name, _)| **name == **end) {
@@ -223,7 +270,7 @@ impl Labels<'_> {
             if slot > edge {
                 self.all[slot.index()].reached_by = Some(edge);
             }
-            self.check_end(end, slot, edge_type, direction)?;
+            self.check_end(end, slot, self.all[slot.index()].ty, edge_type, direction)?;
             ends[direction as usize] = slot;
         }
         self.all[edge.index()].ends = Some(ends);
@@ -231,12 +278,7 @@ impl Labels<'_> {
     }
 
     /// Matching is injective: a new label differs from every other in scope that it could equal.
-    fn distinct_pairs(&self, syntax: &PatternSyntax, start: usize) -> Result<Vec<(Slot, Slot)>> {
-        let mut free = Vec::new();
-        for (a, b) in &syntax.may_coincide {
-            let (a, b) = (self.slot(a)?, self.slot(b)?);
-            free.push((a.min(b), a.max(b)));
-        }
+    fn distinct_pairs(&self, free: &[(Slot, Slot)], start: usize) -> Vec<(Slot, Slot)> {
         let in_scope: Vec<&Label> =
             self.scope.iter().filter_map(Variable::slot).map(|slot| &self.all[slot.index()]).collect();
         let mut pairs = Vec::new();
@@ -248,7 +290,7 @@ impl Labels<'_> {
             let tested: Vec<_> = could_equal.filter(|old| !ends_differ(old)).map(|old| (old.slot, new.slot)).collect();
             pairs.extend(tested.into_iter().filter(|pair| !free.contains(pair)));
         }
-        Ok(pairs)
+        pairs
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::pattern::{Label, Pattern, Slot};
+use super::pattern::{Label, PathTest, Pattern, Slot};
 use super::script::{Expression, Script};
 use crate::graph::{Direction, Metamodel, Port, TypeId};
 
@@ -14,7 +14,7 @@ pub(super) type Guards = u64;
 
 pub(super) const ALL_GUARDS: Guards = !0;
 
-/// The bit of a pattern's nth test: its native conditions first, then its nested patterns.
+/// The bit of a pattern's nth test: its native conditions, then its nested patterns, then its paths.
 pub(super) fn guard(test: usize) -> Guards {
     1 << test.min(62)
 }
@@ -34,11 +34,56 @@ pub(super) struct Step {
     pub checks: Vec<Check>,
 }
 
+impl Step {
+    /// Turns a scan whose node must be at the end of a path into a walk along that path.
+    fn follow_a_path(&mut self) {
+        let Bind::Scan { node, ty } = self.bind else { return };
+        let leads_here = |check: &Check| matches!(check, Check::Path(path, _) if path.ends[0] != path.ends[1]);
+        if let Some(Check::Path(path, guard)) = self.checks.iter().position(leads_here).map(|at| self.checks.remove(at))
+        {
+            self.bind = Bind::Reach { ty, from: usize::from(path.ends[0] == node), path, guard };
+        }
+    }
+}
+
 /// A type that is None needs no test.
 pub(super) enum Bind {
-    Scan { node: Slot, ty: Option<TypeId> },
-    Follow { edge: Slot, ty: Option<TypeId>, from: Slot, port: Port, to: Slot, to_type: Option<TypeId> },
-    Between { edge: Slot, ty: Option<TypeId>, ends: [Slot; 2], ports: [Port; 2] },
+    Scan {
+        node: Slot,
+        ty: Option<TypeId>,
+    },
+    /// A scan of only the nodes that a path leads to from its bound end, `path.ends[from]`.
+    Reach {
+        ty: Option<TypeId>,
+        path: Arc<PathTest>,
+        from: usize,
+        guard: Guards,
+    },
+    Follow {
+        edge: Slot,
+        ty: Option<TypeId>,
+        from: Slot,
+        port: Port,
+        to: Slot,
+        to_type: Option<TypeId>,
+    },
+    Between {
+        edge: Slot,
+        ty: Option<TypeId>,
+        ends: [Slot; 2],
+        ports: [Port; 2],
+    },
+}
+
+impl Bind {
+    pub fn slots(&self) -> Vec<Slot> {
+        match self {
+            Self::Scan { node, .. } => vec![*node],
+            Self::Reach { path, from, .. } => vec![path.ends[1 - from]],
+            Self::Follow { edge, to, .. } => vec![*edge, *to],
+            Self::Between { edge, .. } => vec![*edge],
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -49,6 +94,7 @@ pub(super) enum Check {
     Unhandled(Slot),
     NotYetApplied(Vec<Slot>),
     Native(Expression, Guards),
+    Path(Arc<PathTest>, Guards),
     Nested {
         wanted: bool,
         plan: Arc<Plan>,
@@ -99,6 +145,9 @@ impl Planner<'_> {
             }
         }
         demands
+            .early
+            .extend(pattern.paths.iter().map(|path| (path.ends.to_vec(), Check::Path(Arc::clone(path), next_guard()))));
+        demands
     }
 
     /// The plan of a pattern whose surrounding labels are all bound.
@@ -110,16 +159,17 @@ impl Planner<'_> {
         let mut bound: Vec<bool> = (0..self.labels.len()).map(|index| !pattern.labels.contains(&index)).collect();
         pinned.iter().for_each(|slot| bound[slot.index()] = true);
         let mut waiting: Vec<&(Vec<Slot>, Check)> = demands.early.iter().collect();
-        let mut ready = |bound: &[bool]| -> Vec<Check> {
+        let ready = |waiting: &mut Vec<&(Vec<Slot>, Check)>, bound: &[bool]| -> Vec<Check> {
             let is_ready = |(reads, _): &mut &(Vec<Slot>, Check)| reads.iter().all(|slot| bound[slot.index()]);
             waiting.extract_if(.., is_ready).map(|(_, check)| check.clone()).collect()
         };
         let mut plan = Plan { entry: self.still_there(pinned), steps: Vec::new(), last: demands.last.clone() };
-        plan.entry.extend(ready(&bound));
+        plan.entry.extend(ready(&mut waiting, &bound));
         for label in &self.labels[pattern.labels.clone()] {
             if !bound[label.slot.index()] {
-                let bind = self.bind(label, &mut bound);
-                plan.steps.push(Step { bind, checks: ready(&bound) });
+                let mut step = Step { bind: self.bind(label, &mut bound), checks: ready(&mut waiting, &bound) };
+                step.follow_a_path();
+                plan.steps.push(step);
             }
         }
         plan
@@ -134,7 +184,9 @@ impl Planner<'_> {
                 .into_iter()
                 .any(|direction| at(direction) && self.end_test(edge, direction).is_none())
         };
-        let edges = labels().filter(|label| label.slot.is_edge).map(|edge| Check::Is(edge.slot, None));
+        let edges = labels()
+            .filter(|label| label.slot.is_edge)
+            .map(|edge| Check::Is(edge.slot, edge.ty.filter(|&ty| !self.metamodel.heads_family(ty))));
         let nodes = labels().filter(|label| !label.slot.is_edge && !labels().any(|edge| vouches(edge, label)));
         edges.chain(nodes.map(|node| Check::Is(node.slot, node.ty))).collect()
     }
@@ -170,7 +222,11 @@ impl Planner<'_> {
         let distinct = pattern.distinct.iter().map(|&(outer, _)| outer);
         let tested = pattern.native_conditions().iter().flat_map(Expression::slots);
         let nested = pattern.nested.iter().flat_map(|(_, nested)| self.slots_read(nested));
-        ends.chain(distinct).chain(tested).chain(nested).collect()
+        ends.chain(pattern.paths.iter().flat_map(|path| path.ends))
+            .chain(distinct)
+            .chain(tested)
+            .chain(nested)
+            .collect()
     }
 }
 
@@ -179,7 +235,7 @@ impl Pattern {
         self.condition.as_ref().map_or(&[], |condition| &condition.native)
     }
 
-    fn calls_rhai(&self) -> bool {
+    pub(super) fn calls_rhai(&self) -> bool {
         self.condition.as_ref().is_some_and(|condition| !condition.is_all_native)
             || self.nested.iter().any(|(_, nested)| nested.calls_rhai())
     }

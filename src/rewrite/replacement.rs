@@ -6,7 +6,7 @@ use super::plan::{Plan, Planner};
 use super::script::{Binding, Computed, Sandbox};
 use super::syntax::{PatternSyntax, RhsSyntax};
 use super::world::{Key, World};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::graph::{AttributeId, Direction, Element, Text, TypeId, Value};
 use crate::notation::{Code, Entries, Name};
 
@@ -19,7 +19,7 @@ pub(super) struct Part {
     pub slots: Vec<Slot>,
     /// As many as `slots`.
     pub names: Vec<String>,
-    matched: usize,
+    pub matched: usize,
     pub replacement: Replacement,
     pub each: Vec<Each>,
 }
@@ -34,12 +34,13 @@ pub(super) struct Each {
 #[derive(Default)]
 pub(super) struct Replacement {
     pub delete: Vec<Slot>,
-    create: Vec<Creation>,
-    set: Vec<(Slot, AttributeId, Computed)>,
+    pub create: Vec<Creation>,
+    pub retype: Vec<(Slot, TypeId, Span)>,
+    pub set: Vec<(Slot, AttributeId, Computed)>,
 }
 
-struct Creation {
-    slot: Slot,
+pub(super) struct Creation {
+    pub slot: Slot,
     ty: TypeId,
     ends: Option<[Slot; 2]>,
     made_from: Vec<Slot>,
@@ -87,7 +88,7 @@ impl Part {
         Ok(())
     }
 
-    /// Creates and sets. `traced` is the rule's name if trace links are kept.
+    /// Retypes, creates and sets. `traced` is the rule's name if trace links are kept.
     #[inline]
     pub fn build(
         &self,
@@ -96,6 +97,9 @@ impl Part {
         values: &mut impl Iterator<Item = Value>,
         traced: Option<&Text>,
     ) -> Result<()> {
+        for (slot, ty, span) in &self.replacement.retype {
+            world.retype(slot.element(ids), *ty).map_err(|error| error.at(span.clone()))?;
+        }
         for Creation { slot, ty, ends, made_from } in &self.replacement.create {
             ids[slot.index()] = match ends {
                 Some([source, target]) => world.add_edge(source.node(ids), *ty, target.node(ids))?.0,
@@ -138,6 +142,8 @@ impl Labels<'_> {
         let (matched, before) = (slots.len(), self.scope.clone());
         let delete = self.deletions(rhs, &slots, gone)?;
         let gone = [gone, &delete].concat();
+        let retype = rhs.retype.iter().map(|(name, ty)| self.retyping(name, ty, &gone)).collect::<Result<Vec<_>>>()?;
+        self.retyped.extend(retype.iter().map(|&(slot, ty, _)| (slot, ty)));
         let create = self.creations(rhs, &slots, &gone)?;
         slots.extend(create.iter().map(|creation| creation.slot));
 
@@ -158,8 +164,14 @@ impl Labels<'_> {
             let (slot, attribute) = self.located(target, self.assignable(target, &gone))?;
             set.push((slot, attribute, self.sandbox.computed(Code::quoted(code, self.source), &readable)?));
         }
+        // An action may meet a retyped label with either type's attributes.
+        for variable in self.scope.iter_mut().filter(|variable| !variable.is_created()) {
+            if let Some(slot) = variable.slot().filter(|slot| retype.iter().any(|(retyped, ..)| retyped == slot)) {
+                variable.binding = Binding::Label(slot, None);
+            }
+        }
         let names = slots.iter().map(|slot| self.all[slot.index()].name.clone()).collect();
-        Ok(Part { slots, names, matched, replacement: Replacement { delete, create, set }, each })
+        Ok(Part { slots, names, matched, replacement: Replacement { delete, create, retype, set }, each })
     }
 
     fn each(&mut self, name: &Name, syntax: &PatternSyntax, gone: &[Slot]) -> Result<Each> {
@@ -222,18 +234,10 @@ impl Labels<'_> {
         let edges = rhs.edges.iter().map(|(name, (from, ty, to))| (name, ty, Some([from, to])));
         let mut create = Vec::new();
         for (name, type_name, end_names) in nodes.chain(edges) {
-            let ty = if end_names.is_some() {
-                self.metamodel.edge_type(type_name)
-            } else {
-                self.metamodel.node_type(type_name)
-            };
-            let ty = self.located(type_name, ty)?;
-            if self.metamodel[ty].is_abstract {
-                return Err(self.metamodel.abstract_type_error(ty).at(type_name.span(self.source)));
-            }
+            let ty = self.concrete_type(type_name, end_names.is_some())?;
             let end = |name: &Name, direction| {
                 let slot = self.located(name, self.surviving(name, gone))?;
-                self.check_end(name, slot, ty, direction).map(|()| slot)
+                self.check_end(name, slot, self.type_after(slot), ty, direction).map(|()| slot)
             };
             let ends = end_names
                 .map(|[from, to]| end(from, Direction::Out).and_then(|from| Ok([from, end(to, Direction::In)?])))
@@ -255,6 +259,31 @@ impl Labels<'_> {
         Ok(create)
     }
 
+    fn retyping(&self, name: &Name, type_name: &Name, gone: &[Slot]) -> Result<(Slot, TypeId, Span)> {
+        let slot = self.located(name, self.surviving(name, gone))?;
+        let ty = self.concrete_type(type_name, slot.is_edge)?;
+        if slot.is_edge && !self.all[slot.index()].ty.is_some_and(|old| self.metamodel.same_family(old, ty)) {
+            return Err(self
+                .error(type_name, "an edge can only become a type with which it has an ancestor in common")
+                .hint("delete it, and create another"));
+        }
+        Ok((slot, ty, type_name.span(self.source)))
+    }
+
+    fn concrete_type(&self, name: &Name, is_edge: bool) -> Result<TypeId> {
+        let ty =
+            self.located(name, if is_edge { self.metamodel.edge_type(name) } else { self.metamodel.node_type(name) })?;
+        self.located(
+            name,
+            if self.metamodel[ty].is_abstract { Err(self.metamodel.abstract_type_error(ty)) } else { Ok(ty) },
+        )
+    }
+
+    /// A label's type on the right side.
+    fn type_after(&self, slot: Slot) -> Option<TypeId> {
+        self.retyped.iter().rfind(|&&(retyped, _)| retyped == slot).map(|&(_, ty)| ty).or(self.all[slot.index()].ty)
+    }
+
     fn surviving(&self, name: &str, gone: &[Slot]) -> Result<Slot> {
         match self.find(name)? {
             slot if gone.contains(&slot) => Err(Diagnostic::new(format!("`{name}` is deleted by this rule"))
@@ -268,7 +297,7 @@ impl Labels<'_> {
             return Err(Diagnostic::new("`set` assigns to attributes").hint("write \"label.attribute\""));
         };
         let slot = self.surviving(label, gone)?;
-        let ty = self.all[slot.index()].ty.expect("a named label has a type");
+        let ty = self.type_after(slot).expect("a named label has a type");
         Ok((slot, self.metamodel[ty].attribute(attribute)?.id))
     }
 }

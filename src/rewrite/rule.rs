@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::matcher::{Matcher, Notes, key_of};
-use super::pattern::{Labels, Slot};
-use super::plan::{Check, Plan, Planner};
+use super::pattern::{Label, Labels, Pattern, Slot};
+use super::plan::{Check, Demands, Plan, Planner};
 use super::replacement::{Instance, Part};
-use super::script::{Sandbox, Script};
+use super::script::{Binding, Sandbox, Script};
 use super::syntax::{Dangling, RuleSyntax};
 use super::trigger::{Anchor, Trigger, Triggers};
 use super::world::World;
-use crate::diagnostic::{Result, Source, Span};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::graph::{Element, Text, TypeId, Value};
 use crate::notation::{Code, Name};
 
@@ -19,7 +19,13 @@ pub(super) struct Rule {
     pub span: Span,
     /// Its place in the order in which rules are tried.
     pub index: usize,
-    pub label_count: usize,
+    pub priority: i32,
+    /// Each with the variable that holds it.
+    pub params: Vec<(String, usize)>,
+    /// Those of its nested patterns and its right side too.
+    pub labels: Vec<Label>,
+    pub lhs: Pattern,
+    pub demands: Demands,
     /// The left side's labels are the first this many.
     pub lhs_size: usize,
     /// The type of the first label.
@@ -30,9 +36,10 @@ pub(super) struct Rule {
     pub anchors: Vec<Anchor>,
     pub triggers: Vec<Trigger>,
     pub body: Part,
-    once: Option<Vec<Slot>>,
-    handles: Vec<Slot>,
-    action: Option<Script>,
+    pub once: Option<Vec<Slot>>,
+    pub handles: Vec<Slot>,
+    pub refuses_dangling: bool,
+    pub action: Option<Script>,
 }
 
 /// Buffers that one application after another reuses.
@@ -43,10 +50,23 @@ pub(super) struct Scratch {
 }
 
 impl Rule {
-    pub fn compile(syntax: &RuleSyntax, index: usize, source: &Arc<Source>, sandbox: &Sandbox) -> Result<Self> {
+    /// Adds its parameters' defaults to `variables`.
+    pub fn compile(
+        syntax: &RuleSyntax,
+        index: usize,
+        source: &Arc<Source>,
+        sandbox: &Sandbox,
+        variables: &mut Vec<Value>,
+    ) -> Result<Self> {
         let metamodel = sandbox.metamodel();
         let span = syntax.name.span(source);
-        let mut labels = Labels { source, sandbox, metamodel, all: Vec::new(), scope: Vec::new() };
+        let mut labels = Labels { source, sandbox, metamodel, all: Vec::new(), scope: Vec::new(), retyped: Vec::new() };
+        let mut params = Vec::new();
+        for (name, default) in syntax.params.iter() {
+            labels.bring_into_scope(name, Binding::Param(variables.len()))?;
+            params.push((name.to_string(), variables.len()));
+            variables.push(default.clone());
+        }
         syntax.lhs.refuse_for_all_fields()?;
         let lhs = labels.pattern(&syntax.lhs)?;
         let slots = |names: &[Name]| names.iter().map(|name| labels.slot(name)).collect::<Result<Vec<_>>>();
@@ -78,22 +98,43 @@ impl Rule {
         if refuses {
             triggers.watch_dangling(&body);
         }
+        let Triggers { anchors, triggers, .. } = triggers;
         let lhs_slots = &body.slots[..lhs.labels.len()];
         Ok(Self {
             name: syntax.name.as_str().into(),
             span,
             index,
-            label_count: labels.all.len(),
+            priority: syntax.priority,
+            params,
             lhs_size: lhs_slots.len(),
             root_type: labels.all.first().and_then(|label| label.ty),
             from_root: planner.plan(&lhs, &demands, &lhs_slots[..lhs_slots.len().min(1)]),
             recheck: planner.plan(&lhs, &demands, lhs_slots),
-            anchors: triggers.anchors,
-            triggers: triggers.triggers,
+            anchors,
+            triggers,
             body,
             once,
             handles,
+            refuses_dangling: refuses,
             action,
+            labels: labels.all,
+            lhs,
+            demands,
+        })
+    }
+
+    pub fn named<'a>(rules: &'a [Self], name: &str) -> Result<&'a Self> {
+        rules.iter().find(|rule| rule.name == name).ok_or_else(|| {
+            Diagnostic::new(format!("there is no rule `{name}`"))
+                .suggest(name, rules.iter().map(|rule| rule.name.as_str()))
+        })
+    }
+
+    /// The variable that holds a parameter.
+    pub fn param(&self, name: &str) -> Result<usize> {
+        self.params.iter().find(|(known, _)| known == name).map(|&(_, variable)| variable).ok_or_else(|| {
+            Diagnostic::new(format!("rule `{}` has no parameter `{name}`", self.name))
+                .suggest(name, self.params.iter().map(|(known, _)| known.as_str()))
         })
     }
 

@@ -29,6 +29,7 @@ pub(super) struct GrammarSyntax {
     pub rules: Vec<RuleSyntax>,
     #[serde(default)]
     pub without: Vec<Name>,
+    pub control: Option<ControlSyntax>,
     pub r#final: Option<Name>,
 }
 
@@ -38,6 +39,8 @@ pub(super) struct RuleSyntax {
     pub name: Name,
     #[serde(default)]
     pub priority: i32,
+    #[serde(default)]
+    pub params: Entries<Value>,
     #[serde(default)]
     pub lhs: PatternSyntax,
     pub once: Option<Vec<Name>>,
@@ -58,6 +61,8 @@ pub(super) type EdgeSyntax = (Name, Name, Name);
 pub(super) struct PatternSyntax {
     pub nodes: Entries<Name>,
     pub edges: Entries<EdgeSyntax>,
+    /// Start label, expression, end label.
+    pub paths: Vec<EdgeSyntax>,
     pub may_coincide: Vec<(Name, Name)>,
     pub when: Option<Name>,
     pub unless: Vec<PatternSyntax>,
@@ -74,6 +79,7 @@ pub(super) struct RhsSyntax {
     pub delete: Vec<Name>,
     pub nodes: Entries<Name>,
     pub edges: Entries<EdgeSyntax>,
+    pub retype: Entries<Name>,
     pub set: Entries<Name>,
     pub trace: Entries<Vec<Name>>,
 }
@@ -83,4 +89,16 @@ pub(super) struct RhsSyntax {
 pub(super) enum Dangling {
     Refuse,
     Delete,
+}
+
+#[derive(Deserialize)]
+pub(super) enum ControlSyntax {
+    Apply(Name),
+    AnyOf(Vec<Name>),
+    Call(Name, Entries<Name>),
+    Sequence(Vec<Self>),
+    Repeat(Name, Box<Self>),
+    AsLongAsPossible(Box<Self>),
+    Try(Box<Self>, Box<Self>),
+    Skip,
 }

@@ -5,7 +5,7 @@
 //! search is then pinned to. If several elements of a nested pattern change at once, the walk from the
 //! one nearest to the left side is still intact, so that one is enough.
 
-use super::pattern::{Label, Pattern, Slot};
+use super::pattern::{Label, PathTest, Pattern, Slot};
 use super::plan::{DANGLING_GUARD, Demands, Guards, Plan, Planner, Step, guard};
 use super::replacement::Part;
 use super::script::{Expression, Read};
@@ -47,6 +47,12 @@ struct Helps {
     removing: bool,
 }
 
+impl Helps {
+    fn events(self, ty: Option<TypeId>) -> impl Iterator<Item = Event> {
+        self.adding.then_some(Event::Added(ty)).into_iter().chain(self.removing.then_some(Event::Removed(ty)))
+    }
+}
+
 pub(super) struct Triggers<'a> {
     planner: &'a Planner<'a>,
     lhs: &'a Pattern,
@@ -66,7 +72,17 @@ impl<'a> Triggers<'a> {
         for (test, (wanted, nested)) in (conditions.len()..).zip(&lhs.nested) {
             this.watch_nested(nested, Helps { adding: *wanted, removing: !*wanted }, guard(test));
         }
+        for (test, path) in (conditions.len() + lhs.nested.len()..).zip(&lhs.paths) {
+            this.watch_path(path, Helps { adding: true, removing: false }, guard(test));
+        }
         this
+    }
+
+    /// Any edge of its types can make or break a path, anywhere.
+    fn watch_path(&mut self, path: &PathTest, helps: Helps, guards: Guards) {
+        for ty in path.ways[0].edge_types() {
+            helps.events(Some(ty)).for_each(|event| self.add(event, Some(guards), None));
+        }
     }
 
     /// For a rule that refuses to leave dangling edges: a node may lose one, or a for-all may take it.
@@ -84,6 +100,7 @@ impl<'a> Triggers<'a> {
 
     fn watch_nested(&mut self, pattern: &Pattern, helps: Helps, guards: Guards) {
         self.watch_elements(pattern, helps, Some(guards));
+        pattern.paths.iter().for_each(|path| self.watch_path(path, helps, guards));
         pattern.native_conditions().iter().for_each(|condition| self.watch_reads(condition, guards));
         for (wanted, nested) in &pattern.nested {
             self.watch_nested(
@@ -99,11 +116,7 @@ impl<'a> Triggers<'a> {
         // A node comes and goes with its edges, so theirs are the only triggers it needs.
         let has_edge = |node: &Label| labels.iter().any(|edge| edge.ends.is_some_and(|ends| ends.contains(&node.slot)));
         for label in labels.iter().filter(|label| !has_edge(label)) {
-            for (helps, event) in [(helps.adding, Event::Added(label.ty)), (helps.removing, Event::Removed(label.ty))] {
-                if helps {
-                    self.add(event, guards, Some(label.slot));
-                }
-            }
+            helps.events(label.ty).for_each(|event| self.add(event, guards, Some(label.slot)));
         }
     }
 

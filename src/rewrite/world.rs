@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Emitted;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::graph::{AttributeId, EdgeId, Element, Graph, IdSet, NodeId, Text, TypeId, Value};
+use crate::graph::{AttributeId, EdgeId, Element, Graph, IdSet, NodeId, Rows, Text, TypeId, Value};
 
 const MAX_EMITTED_BYTES: usize = 1 << 30;
 const MAX_UNIQUE_NAMES: usize = 50_000_000;
@@ -18,6 +18,8 @@ pub(super) type Key = SmallVec<[u32; 8]>;
 pub(super) enum Change {
     Added(Element),
     Removed(Element),
+    /// With the type that it had.
+    Retyped(Element, TypeId),
     Set(Element, AttributeId),
     Variable(u32),
     Once(u32),
@@ -31,6 +33,7 @@ pub(super) enum Change {
 pub(super) struct Journal {
     pub changes: Vec<Change>,
     replaced: Vec<Value>,
+    rows: Vec<Rows>,
     keys: Vec<Box<[u32]>>,
     names: Vec<Text>,
 }
@@ -40,8 +43,18 @@ impl Journal {
     pub fn clear(&mut self) {
         self.changes.clear();
         self.replaced.clear();
+        self.rows.clear();
         self.keys.clear();
         self.names.clear();
+    }
+
+    /// The values that the changes from `start` on have replaced, in order.
+    pub fn replaced_since(&self, start: usize) -> &[Value] {
+        let count = self.changes[start..]
+            .iter()
+            .filter(|change| matches!(change, Change::Set(..) | Change::Variable(_)))
+            .count();
+        &self.replaced[self.replaced.len() - count..]
     }
 }
 
@@ -51,7 +64,7 @@ pub(super) struct World {
     pub variables: Vec<Value>,
     pub sections: Vec<Emitted>,
     /// By rule, the keys that it has been applied to.
-    once: Vec<FxHashSet<Box<[u32]>>>,
+    pub once: Vec<FxHashSet<Box<[u32]>>>,
     handled: [IdSet; 2],
     names: FxHashMap<Text, u32>,
     pub journal: Journal,
@@ -122,6 +135,16 @@ impl World {
         Ok(())
     }
 
+    /// Does nothing to an element that is deleted or has the type already.
+    pub fn retype(&mut self, element: Element, ty: TypeId) -> Result<()> {
+        if self.graph.contains(element) && self.graph.type_of(element) != ty {
+            let before = self.graph.retype(element, ty)?;
+            self.journal.changes.push(Change::Retyped(element, before.ty));
+            self.journal.rows.push(before);
+        }
+        Ok(())
+    }
+
     pub fn set_variable(&mut self, variable: usize, value: Value) {
         if self.variables[variable] != value {
             let before = std::mem::replace(&mut self.variables[variable], value);
@@ -188,12 +211,13 @@ impl World {
     /// Undoes the changes after the first `length`.
     pub fn undo_to(&mut self, length: usize) {
         const KEPT: &str = "the journal keeps this for each such change";
-        let Journal { changes, replaced, keys, names } = &mut self.journal;
+        let Journal { changes, replaced, rows, keys, names } = &mut self.journal;
         for change in changes.drain(length..).rev() {
             match change {
                 Change::Added(element) => self.graph.forget(element),
                 Change::Removed(Element::Node(node)) => self.graph.revive_node(node),
                 Change::Removed(Element::Edge(edge)) => self.graph.revive_edge(edge),
+                Change::Retyped(element, _) => self.graph.restore_type(element, rows.pop().expect(KEPT)),
                 Change::Set(element, attribute) => {
                     *self.graph.value_mut(element, attribute).expect(KEPT) = replaced.pop().expect(KEPT)
                 }

@@ -3,7 +3,7 @@
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt};
 
 use super::errors::locate;
-use super::{Sandbox, Variable, host};
+use super::{Sandbox, Script, Variable, host, mentions};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::graph::BUILT_IN_PROPERTIES;
 use crate::notation::Code;
@@ -64,6 +64,19 @@ impl Sandbox {
             outcome = outcome.clone().and(found);
         });
         outcome.map_err(|(error, at)| error.at(locate(code, at)))
+    }
+
+    /// Whether an action could delete something or, if `in_any_way`, change anything but the emitted text.
+    pub fn may_change(&self, action: &Script, in_any_way: bool) -> bool {
+        let helpers =
+            self.helpers.values().filter(|_| self.helpers.keys().any(|(name, _)| mentions(action.text(), name)));
+        let changes = |text: &str| {
+            // Any `=` might assign. To be unsure too often is the safe side.
+            let assigns = text.contains('=');
+            mentions(text, "delete")
+                || in_any_way && (assigns || mentions(text, "add_node") || mentions(text, "add_edge"))
+        };
+        changes(action.text()) || helpers.into_iter().any(|code| changes(&code.text))
     }
 
     /// `receivers` is 1 for a method call, whose first argument stands before the dot.

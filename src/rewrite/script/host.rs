@@ -153,10 +153,10 @@ fn add_properties(module: &mut Module, metamodel: &Metamodel) {
     }
     getter("index").set_into_module(module, |element: &mut Element| i64::from(element.split().1));
     getter("type").set_into_module(module, |&mut element: &mut Element| {
-        look(None, |graph| Ok(graph.declaration(element).name.clone()))
+        look(Some(Dependency::Element(element)), |graph| Ok(graph.declaration(element).name.clone()))
     });
     getter("noun").set_into_module(module, |&mut element: &mut Element| {
-        look(None, |graph| Ok(graph.declaration(element).noun.clone()))
+        look(Some(Dependency::Element(element)), |graph| Ok(graph.declaration(element).noun.clone()))
     });
     for (name, end) in [("source", Direction::Out), ("target", Direction::In)] {
         getter(name).set_into_module(module, move |&mut element: &mut Element| {
@@ -216,7 +216,7 @@ fn add_navigation(module: &mut Module) {
         });
     }
     function("is_a").set_into_module(module, |element: Element, ty: &str| {
-        look(None, |graph| Ok(graph.is_a(element, graph.metamodel().any_type(ty)?)))
+        look(Some(Dependency::Element(element)), |graph| Ok(graph.is_a(element, graph.metamodel().any_type(ty)?)))
     });
     function("is_edge").set_into_module(module, |element: Element| element.as_edge().is_some());
     function("is_deleted").set_into_module(module, |element: Element| {

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) use self::host::Dependency;
 use self::host::{Access, with_access};
-pub(super) use self::native::{Expression, Read, Scalar};
+pub(super) use self::native::{Expression, Operator, Read, Scalar};
 use super::pattern::Slot;
 use super::replacement::{Each, Instance};
 use super::world::World;
@@ -31,6 +31,15 @@ const MAX_CALL_DEPTH: usize = 32;
 const MAX_EXPRESSION_DEPTH: usize = 64;
 
 static STANDARD_LIBRARY: LazyLock<Arc<Module>> = LazyLock::new(|| StandardPackage::new().as_shared_module());
+
+/// Functions that every script of a grammar can call. Later ones override earlier ones.
+#[derive(Clone, Default)]
+pub struct Helpers {
+    /// A host's own. A condition may call only those whose answer depends on nothing but their arguments.
+    pub modules: Vec<Arc<Module>>,
+    /// Rhai files.
+    pub files: Vec<Arc<Source>>,
+}
 
 /// The names that a grammar declares.
 #[derive(Clone, Default)]
@@ -53,6 +62,8 @@ pub(super) enum Binding {
     Created(Slot, TypeId),
     /// The matches of the nth for-all pattern.
     Rows(usize),
+    /// A parameter of the rule, which is kept as the nth variable.
+    Param(usize),
 }
 
 impl Variable {
@@ -64,7 +75,7 @@ impl Variable {
         match self.binding {
             Binding::Label(slot, ty) => Some((slot, ty)),
             Binding::Created(slot, ty) => Some((slot, Some(ty))),
-            Binding::Rows(_) => None,
+            Binding::Rows(_) | Binding::Param(_) => None,
         }
     }
 
@@ -87,6 +98,10 @@ impl Script {
     pub fn span(&self) -> Span {
         self.code.span.clone()
     }
+
+    pub fn text(&self) -> &str {
+        &self.code.text
+    }
 }
 
 pub(super) struct Condition {
@@ -98,7 +113,7 @@ pub(super) struct Condition {
 
 /// The right-hand value of an attribute.
 pub(super) struct Computed {
-    script: Script,
+    pub script: Script,
     native: Option<Expression>,
 }
 
@@ -120,7 +135,7 @@ pub(super) struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn new(metamodel: &Arc<Metamodel>, vocabulary: Vocabulary, helpers: &[Arc<Source>]) -> Result<Self> {
+    pub fn new(metamodel: &Arc<Metamodel>, vocabulary: Vocabulary, helpers: &Helpers) -> Result<Self> {
         // Rhai is built without modules and without a clock, so scripts reach no file and no time.
         let mut engine = Engine::new_raw();
         engine
@@ -139,6 +154,7 @@ impl Sandbox {
             .set_max_strings_interned(0)
             .on_print(|text| eprintln!("{text}"))
             .on_debug(|text, _, _| eprintln!("{text}"));
+        helpers.modules.iter().for_each(|module| _ = engine.register_global_module(Arc::clone(module)));
         let mut sandbox = Self {
             functions: engine.collect_fn_metadata(None, |function| Some(function.metadata.name.clone()), true),
             engine,
@@ -148,7 +164,7 @@ impl Sandbox {
             reads_trace_links: AtomicBool::new(false),
         };
         let mut files = Vec::new();
-        for source in helpers {
+        for source in &helpers.files {
             let code = Arc::new(Code::file(source));
             let ast = sandbox.parse(&code, &[])?;
             if let Some(statement) = ast.statements().first() {
@@ -222,10 +238,10 @@ impl Sandbox {
         Ok(Computed { native: self.native_whole(&script.ast, variables), script })
     }
 
-    fn evaluate(&self, script: &Script, access: Access<'_>, ids: &[u32], rows: Rows<'_>) -> Result<Dynamic> {
+    fn evaluate(&self, script: &Script, mut access: Access<'_>, ids: &[u32], rows: Rows<'_>) -> Result<Dynamic> {
         let mut scope = Scope::new();
         for (name, binding) in &script.inputs {
-            scope.push_dynamic(name.clone(), values::bound(*binding, ids, rows));
+            scope.push_dynamic(name.clone(), values::bound(*binding, ids, rows, &mut access));
         }
         with_access(access, || self.engine.eval_ast_with_scope(&mut scope, &script.ast))
             .map_err(|error| self.runtime_error(*error, &script.code))

@@ -5,7 +5,7 @@
 
 use rhai::{AST, ASTFlags, Expr, FnCallExpr, Stmt};
 
-use super::{Sandbox, Variable, host};
+use super::{Binding, Sandbox, Variable, host};
 use crate::graph::{AttributeId, Text, Value};
 use crate::rewrite::pattern::Slot;
 use crate::rewrite::world::World;
@@ -32,7 +32,7 @@ pub(in crate::rewrite) enum Read {
     Variable(usize),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::rewrite) enum Operator {
     Add,
     Subtract,
@@ -50,6 +50,18 @@ pub(in crate::rewrite) enum Scalar<'a> {
     Text(&'a Text),
 }
 
+impl<'a> Scalar<'a> {
+    #[inline(always)]
+    fn of(value: &'a Value) -> Option<Self> {
+        match value {
+            Value::Bool(value) => Some(Self::Bool(*value)),
+            Value::Int(value) => Some(Self::Int(*value)),
+            Value::Text(value) => Some(Self::Text(value)),
+            _ => None,
+        }
+    }
+}
+
 impl Expression {
     #[inline(always)]
     pub fn evaluate<'a>(&'a self, world: &'a World, ids: &[u32]) -> Option<Scalar<'a>> {
@@ -64,18 +76,19 @@ impl Expression {
     /// Apart from `evaluate` so that one operator on plain operands, the usual case, makes no call.
     #[inline(always)]
     fn operand<'a>(&'a self, world: &'a World, ids: &[u32]) -> Option<Scalar<'a>> {
-        let value = match self {
-            Self::Column(slot, _, column) => world.graph.value_in(slot.element(ids), *column),
-            Self::Constant(value) => value,
-            Self::Param(index) => &world.params[*index],
-            Self::Read(Read::Variable(index)) => &world.variables[*index],
-            Self::Read(Read::Attribute(slot, attribute)) => world.graph.value(slot.element(ids), *attribute)?,
-            _ => return self.combine(world, ids),
-        };
-        match value {
-            Value::Bool(value) => Some(Scalar::Bool(*value)),
-            Value::Int(value) => Some(Scalar::Int(*value)),
-            Value::Text(value) => Some(Scalar::Text(value)),
+        let Some(value) = self.leaf_value(world, ids) else { return self.combine(world, ids) };
+        Scalar::of(value)
+    }
+
+    /// None if it has operands.
+    #[inline(always)]
+    pub fn leaf_value<'a>(&'a self, world: &'a World, ids: &[u32]) -> Option<&'a Value> {
+        match self {
+            Self::Column(slot, _, column) => Some(world.graph.value_in(slot.element(ids), *column)),
+            Self::Constant(value) => Some(value),
+            Self::Param(index) => Some(&world.params[*index]),
+            Self::Read(Read::Variable(index)) => Some(&world.variables[*index]),
+            Self::Read(Read::Attribute(slot, attribute)) => world.graph.value(slot.element(ids), *attribute),
             _ => None,
         }
     }
@@ -97,15 +110,22 @@ impl Expression {
         }
     }
 
-    pub fn reads(&self) -> Vec<Read> {
+    pub fn leaves(&self) -> Vec<&Self> {
         match self {
-            Self::Constant(_) | Self::Param(_) => Vec::new(),
-            Self::Read(read) => vec![*read],
-            Self::Column(slot, attribute, _) => vec![Read::Attribute(*slot, *attribute)],
-            Self::Not(operand) => operand.reads(),
-            Self::Chain { operands, .. } => operands.iter().flat_map(Self::reads).collect(),
-            Self::Binary(_, operands) => operands.iter().flat_map(Self::reads).collect(),
+            Self::Not(operand) => operand.leaves(),
+            Self::Chain { operands, .. } => operands.iter().flat_map(Self::leaves).collect(),
+            Self::Binary(_, operands) => operands.iter().flat_map(Self::leaves).collect(),
+            leaf => vec![leaf],
         }
+    }
+
+    pub fn reads(&self) -> Vec<Read> {
+        let read = |leaf: &Self| match *leaf {
+            Self::Read(read) => Some(read),
+            Self::Column(slot, attribute, _) => Some(Read::Attribute(slot, attribute)),
+            _ => None,
+        };
+        self.leaves().into_iter().filter_map(read).collect()
     }
 
     pub fn slots(&self) -> Vec<Slot> {
@@ -117,21 +137,34 @@ impl Expression {
 }
 
 impl Operator {
+    const ALL: [(&str, Self); 11] = [
+        ("+", Self::Add),
+        ("-", Self::Subtract),
+        ("*", Self::Multiply),
+        ("/", Self::Divide),
+        ("%", Self::Remainder),
+        ("==", Self::Compare([false, true, false])),
+        ("!=", Self::Compare([true, false, true])),
+        ("<", Self::Compare([true, false, false])),
+        ("<=", Self::Compare([true, true, false])),
+        (">", Self::Compare([false, false, true])),
+        (">=", Self::Compare([false, true, true])),
+    ];
+
     fn named(symbol: &str) -> Option<Self> {
-        Some(match symbol {
-            "+" => Self::Add,
-            "-" => Self::Subtract,
-            "*" => Self::Multiply,
-            "/" => Self::Divide,
-            "%" => Self::Remainder,
-            "==" => Self::Compare([false, true, false]),
-            "!=" => Self::Compare([true, false, true]),
-            "<" => Self::Compare([true, false, false]),
-            "<=" => Self::Compare([true, true, false]),
-            ">" => Self::Compare([false, false, true]),
-            ">=" => Self::Compare([false, true, true]),
-            _ => return None,
-        })
+        Self::ALL.into_iter().find(|&(known, _)| known == symbol).map(|(_, operator)| operator)
+    }
+
+    pub fn symbol(self) -> &'static str {
+        Self::ALL.into_iter().find(|&(_, known)| known == self).map_or("?", |(symbol, _)| symbol)
+    }
+
+    /// As in Rhai, values of different kinds are unequal, and nothing else.
+    pub fn compares(self, left: &Value, right: &Value) -> bool {
+        match Scalar::of(left).zip(Scalar::of(right)).and_then(|(left, right)| self.apply(left, right)) {
+            Some(answer) => matches!(answer, Scalar::Bool(true)),
+            None => self.symbol() == "!=",
+        }
     }
 
     #[inline(always)]
@@ -181,6 +214,12 @@ impl Sandbox {
                 operands: operands.iter().map(|operand| self.native(operand, variables)).collect::<Option<_>>()?,
             },
             Expr::FnCall(call, _) => self.native_call(call, variables)?,
+            Expr::Variable(name, ..) => {
+                match variables.iter().find(|variable| variable.name == name.1.as_str())?.binding {
+                    Binding::Param(variable) => Expression::Read(Read::Variable(variable)),
+                    _ => return None,
+                }
+            }
             Expr::Dot(parts, flags, _) if !flags.contains(ASTFlags::NEGATED) => match (&parts.lhs, &parts.rhs) {
                 (Expr::Variable(owner, ..), Expr::Property(property, _)) => {
                     self.native_property(&owner.1, &property.2, variables)?

@@ -2,7 +2,8 @@
 
 use rhai::{Array, Dynamic, Map};
 
-use super::{Binding, Rows};
+use super::host::Access;
+use super::{Binding, Dependency, Rows};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::graph::{Element, Value};
 use crate::rewrite::replacement::{Each, Instance, UNBOUND};
@@ -43,10 +44,17 @@ fn nested_value(value: Dynamic, depth: usize) -> Result<Value> {
     })
 }
 
-pub(super) fn bound(binding: Binding, ids: &[u32], (each, rows): Rows<'_>) -> Dynamic {
+pub(super) fn bound(binding: Binding, ids: &[u32], (each, rows): Rows<'_>, access: &mut Access<'_>) -> Dynamic {
     match binding {
         Binding::Label(slot, _) | Binding::Created(slot, _) => Dynamic::from(slot.element(ids)),
         Binding::Rows(index) => table(&each[index], &rows[index]),
+        Binding::Param(variable) => match access {
+            Access::Read(world, reads) => {
+                reads.push(Dependency::Variable(variable));
+                to_dynamic(&world.variables[variable])
+            }
+            Access::Write(world) => to_dynamic(&world.variables[variable]),
+        },
     }
 }
 
