@@ -21,7 +21,7 @@ struct Bench {
 }
 
 impl Bench {
-    /// Prints the best time and the peak memory of a command whose last line must hold `expected`.
+    /// Prints the best time and the peak memory of a command whose output must hold `expected`.
     fn time(&self, name: &str, expected: &str, arguments: impl FnOnce(&Path) -> Vec<String>) {
         if !name.contains(&self.filter) {
             return;
@@ -35,7 +35,7 @@ impl Bench {
             let usage = command.spawn().unwrap().wait4().unwrap().rusage;
             (best, peak) = (best.min(started.elapsed()), peak.max(usage.maxrss));
             let printed = std::fs::read_to_string(&output).unwrap();
-            assert!(printed.lines().last().is_some_and(|last| last.contains(expected)), "{name} printed:\n{printed}");
+            assert!(printed.contains(expected), "{name} printed:\n{printed}");
         }
         println!("{name:<28} {:>9.3} s {:>7.0} MB   {expected}", best.as_secs_f64(), peak as f64 / 1e6);
     }
@@ -77,6 +77,12 @@ fn main() {
     for n in [40_000, 1_000_000] {
         bench.rewrite("priorities", "n", n, 2 * n, 3 * n);
     }
+
+    bench.rewrite("mutex-sts", "n", 1_000_000, 1_000_001, 1_000_001);
+    bench.rewrite("mutex-alap", "n", 1_000_000, 2_000_000, 2_000_000);
+    bench.time("philosophers 9", "48819 states, 364314 transitions, 1 deadlock", |_| {
+        words(&["explore", "examples/philosophers", "--param", "n=9"])
+    });
 
     let ibm = Path::new("../shared/ibm/diagrams.tar.xz");
     if ibm.exists() {

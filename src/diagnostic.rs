@@ -34,7 +34,8 @@ impl Source {
     /// A byte-order mark overrides `encoding`.
     pub fn decode(name: &str, bytes: &[u8], encoding: &'static Encoding) -> Result<Arc<Self>> {
         let (text, encoding, malformed) = encoding.decode(bytes);
-        let source = Self::new(name, text);
+        // Lines that end in a lone carriage return. The offsets stay as they are.
+        let source = Self::new(name, if text.contains('\n') { text } else { text.replace('\r', "\n").into() });
         if !malformed {
             return Ok(source);
         }

@@ -39,6 +39,7 @@
 
 pub mod diagnostic;
 pub mod draw;
+pub mod experiment;
 pub mod formats;
 pub mod graph;
 pub mod net;
@@ -48,3 +49,6 @@ pub mod pipeline;
 pub mod report;
 pub mod rewrite;
 pub mod search;
+
+/// For a host that gives scripts functions of its own.
+pub use rhai;

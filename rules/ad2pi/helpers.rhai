@@ -1,10 +1,14 @@
 // How a node gives its tokens: side by side, and without waiting for them to be taken.
-// Each function returns what `agents/helpers.rhai` calls a gift.
+// Those that take `outputs` return what `agents/helpers.rhai` calls a gift.
+
+fn send(name) {
+    `'${name}.0 | `
+}
 
 fn one_of(outputs) {
     switch outputs.len() {
         0 => no_way_out(),
-        1 => gift(`'${channel(outputs[0].x)}.0 | `, 1),
+        1 => gift(send(channel(outputs[0].x)), 1),
         _ => gift(`(${outputs.map(|| `t.'${channel(this.x)}.0`).join(" + ")}) | `, 1),
     }
 }

@@ -1,7 +1,7 @@
 // Writes nodes as MWB agents, and puts them together as `Main`.
 //
 // A rule set that uses this declares the sections "agents", "channels" and "parts", the variables
-// of `ad2pi`, and a function `after_step(text, again)` that says how a gift is given.
+// of `ad2pi`, and the functions `send(name)` and `after_step(text, again)`, which say how tokens are given.
 
 fn channel(flow) {
     `x${flow.index}`
@@ -86,9 +86,26 @@ fn run_on_any(node, inputs, outputs, gift) {
     let head = `${name}(x${others})`;
     let step = `t.${count_change(gift.tokens - 1)}${after_step(gift.text, head)}`;
     emit(node, `agent ${head} = x.${step} (*@rest*)${gift.mark}`);
+    if inputs.len() > 1 && outputs.len() > 1 {
+        let pooled = pool(node, inputs);
+        emit("parts", node, `  ${name}(${pooled}${others}) |`);
+        return;
+    }
     for input in inputs {
         emit("parts", node, `  ${name}(${channel(input.x)}${others}) |`);
     }
+}
+
+// Leads the inputs to one channel, since a copy for each input that names each output is quadratic.
+fn pool(node, inputs) {
+    let name = unique("Pool");
+    let pooled = `p${node.index}`;
+    write("channels", node, `(^${pooled})`);
+    emit(node, `agent ${name}(x,p) = x.${after_step(send("p"), `${name}(x,p)`)} (*@rest*)`);
+    for input in inputs {
+        emit("parts", node, `  ${name}(${channel(input.x)},${pooled}) |`);
+    }
+    pooled
 }
 
 fn end_on_any(node, inputs) {

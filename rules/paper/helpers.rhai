@@ -1,10 +1,14 @@
 // How a node gives its tokens: one after another, each time waiting for the target.
 // In a gift's text, `@` stands for what the agent does next.
 
+fn send(name) {
+    `'${name}.@`
+}
+
 fn one_of(outputs) {
     switch outputs.len() {
         0 => no_way_out(),
-        1 => gift(`'${channel(outputs[0].x)}.@`, 1),
+        1 => gift(send(channel(outputs[0].x)), 1),
         _ => gift(`(${outputs.map(|| `t.'${channel(this.x)}.@`).join(" + ")})`, 1),
     }
 }

@@ -7,7 +7,8 @@ use std::time::Duration;
 use clap::{Parser, Subcommand, ValueEnum};
 use regraft::diagnostic::{Diagnostic, Result};
 use regraft::formats::Model;
-use regraft::rewrite::RunOptions;
+use regraft::pipeline::Library;
+use regraft::rewrite::{Mode, RunOptions};
 use regraft::search::Limits;
 
 /// Checks UML activity diagrams for deadlocks, with a graph-grammar engine that runs your rules too.
@@ -29,7 +30,16 @@ pub enum Verb {
     /// Run a rule set
     #[command(after_help = "Example: regraft rewrite examples/sierpinski --param generations=2 -o triangles.svg")]
     Rewrite(Rewrite),
-    /// Write a model as RON, DOT or SVG
+    /// Build a rule set's state space, up to isomorphism
+    #[command(after_help = "Example: regraft explore examples/philosophers --param n=4")]
+    Explore(Explore),
+    /// Run the cases in a folder, and compare their results with snapshots
+    #[command(after_help = "Example: regraft test examples/experiments")]
+    Test(Test),
+    /// Start, inspect and debug rule sets
+    #[command(subcommand)]
+    Rules(Rules),
+    /// Write a model as RON, JSON, GraphML, DOT or SVG
     #[command(after_help = "Example: regraft convert order.uml -o order.ron")]
     Convert(Convert),
 }
@@ -104,18 +114,154 @@ pub struct Translate {
     pub running: Running,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ModeArg {
+    /// The oldest match of the first rule
+    First,
+    /// Ask which match of the best priority
+    Pick,
+    /// All matches of the first rule that share no node
+    Parallel,
+}
+
+impl From<ModeArg> for Mode {
+    fn from(mode: ModeArg) -> Self {
+        match mode {
+            ModeArg::First => Self::First,
+            ModeArg::Pick => Self::Pick,
+            ModeArg::Parallel => Self::Parallel,
+        }
+    }
+}
+
+/// What a rule set runs on.
+#[derive(clap::Args)]
+pub struct Input {
+    /// [default: the rule set's start.ron, or an empty graph]
+    pub model: Option<PathBuf>,
+    /// Another EMF file that belongs to the model
+    #[arg(long, value_name = "FILE", requires = "model")]
+    pub with: Vec<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+impl Input {
+    pub fn model_for(&self, library: &Library, rules: &str) -> Result<Model> {
+        let files: Vec<PathBuf> = self.model.iter().chain(&self.with).cloned().collect();
+        let model = self
+            .common
+            .select_one(self.model.as_deref().unwrap_or(Path::new(rules)), library.inputs(rules, &files)?)?;
+        super::output::warn_of_ignored(&model);
+        Ok(model)
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Rewrite {
     /// A folder, a file, or the name of a shipped rule set
     #[arg(value_name = "RULES")]
     pub rule_set: PathBuf,
-    /// [default: the rule set's start.ron, or an empty graph]
-    pub model: Option<PathBuf>,
-    /// Write the graph (.svg, .dot, .ron), the counts (.json), or the emitted text (any other name)
+    /// Write the graph (.svg, .dot, .ron, .json, .graphml), the steps (.html), or the emitted text (any other name)
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     #[arg(long, default_value = "text")]
     pub format: Format,
+    /// Which match to apply
+    #[arg(long, default_value = "first")]
+    pub mode: ModeArg,
+    /// Take matches in a random order, the same for the same number
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Show each step with its bindings and changes
+    #[arg(long)]
+    pub trace: bool,
+    /// Show the applications and the time of each rule
+    #[arg(long)]
+    pub profile: bool,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(clap::Args)]
+pub struct Explore {
+    /// A folder, a file, or the name of a shipped rule set
+    #[arg(value_name = "RULES")]
+    pub rule_set: PathBuf,
+    /// Draw the stuck graphs (.svg, .dot)
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// Give up beyond this many states
+    #[arg(long, value_name = "N", default_value_t = 2_000_000)]
+    pub max_states: usize,
+    /// Give up after this many seconds
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(clap::Args)]
+pub struct Test {
+    /// A cases.ron, or a folder with some at any depth
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// Run only the trials whose name or folder holds this
+    pub filter: Option<String>,
+    /// Take the results as the new snapshots
+    #[arg(long)]
+    pub accept: bool,
+    /// A folder of rule sets, besides the cases' own
+    #[arg(long, value_name = "DIR")]
+    pub rules: Vec<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Rules {
+    /// List the shipped rule sets, and those of --rules
+    #[command(after_help = "Example: regraft rules list")]
+    List {
+        /// A folder of rule sets to list too
+        #[arg(long, value_name = "DIR")]
+        rules: Vec<PathBuf>,
+    },
+    /// Start a rule set, with a metamodel, a model and a test
+    #[command(after_help = "Example: regraft rules new planner")]
+    New {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Copy a shipped rule set, to change it
+    #[command(after_help = "Example: regraft rules copy ad2pi")]
+    Copy {
+        name: String,
+        /// [default: NAME]
+        #[arg(value_name = "DIR")]
+        folder: Option<PathBuf>,
+    },
+    /// Find rules that never fire or never stop, and results that depend on the order of matches
+    #[command(after_help = "Example: regraft rules lint planner planner/start.ron")]
+    Lint(Lint),
+    /// Draw left and right sides
+    #[command(after_help = "Example: regraft rules draw examples/sierpinski -o rules.svg")]
+    Draw(Draw),
+    /// Say why a rule does not apply
+    #[command(after_help = "Example: regraft rules why flow_final examples/order/order.uml")]
+    Why(Why),
+}
+
+#[derive(clap::Args)]
+pub struct Lint {
+    /// A folder, a file, or the name of a shipped rule set
+    #[arg(value_name = "RULES")]
+    pub rule_set: PathBuf,
+    /// Models on which to test the order of matches
+    #[arg(value_name = "MODEL")]
+    pub models: Vec<PathBuf>,
     #[command(flatten)]
     pub common: Common,
     #[command(flatten)]
@@ -123,11 +269,43 @@ pub struct Rewrite {
 }
 
 #[derive(clap::Args)]
-pub struct Convert {
-    pub model: PathBuf,
-    /// A .ron, .dot or .svg file [default: RON on standard output]
+pub struct Draw {
+    /// A folder, a file, or the name of a shipped rule set
+    #[arg(value_name = "RULES")]
+    pub rule_set: PathBuf,
+    /// Draw only the rule with this name
+    #[arg(long, value_name = "NAME")]
+    pub only: Option<String>,
+    /// An .svg or .dot file [default: SVG on standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
+    /// A folder of rule sets and metamodels that it needs
+    #[arg(long, value_name = "DIR")]
+    pub rules: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Why {
+    pub rule: String,
+    /// Its rule set [default: the first that has it: of --rules, beside the model, here, or shipped]
+    #[arg(long = "in", value_name = "RULES")]
+    pub rule_set: Option<PathBuf>,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(clap::Args)]
+pub struct Convert {
+    pub model: PathBuf,
+    /// A .ron, .json, .graphml, .dot or .svg file [default: RON on standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    /// The metamodel of a file that names none, such as plain EMF XMI
+    #[arg(long, value_name = "NAME")]
+    pub metamodel: Vec<String>,
+    /// Another EMF file that belongs to the model
+    #[arg(long, value_name = "FILE")]
+    pub with: Vec<PathBuf>,
     #[command(flatten)]
     pub common: Common,
 }

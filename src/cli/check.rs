@@ -28,7 +28,7 @@ pub fn run(args: &Check) -> Result<Status> {
         .errors
         .iter()
         .filter(|(_, error)| shown.insert((error.message(), format!("{:?}", error.span()))))
-        .for_each(|(_, error)| output::diagnostic(error));
+        .for_each(|(_, error)| _ = output::failure(error));
     output::print(&match args.format {
         Format::Text => report::check_text(&report),
         Format::Json => report::check_json(&report),
@@ -103,26 +103,18 @@ fn check_all(args: &Check, library: &Library) -> Report {
     report
 }
 
-/// A file itself, or the model files at any depth in a folder, by name. Hidden ones are left out.
+/// A file itself, or the model files in a folder.
 fn model_files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let mut files = Vec::new();
-    let is_visible =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
-        let file = entry.map_err(|error| Diagnostic::new(error.to_string()))?.into_path();
+    let mut files = output::files_in(path)?;
+    files.retain(|file| {
         let mut head = Vec::with_capacity(4096);
         // A file that cannot be read is kept, so that its check says why.
-        let mut is_model = || {
-            std::fs::File::open(&file).and_then(|open| open.take(4096).read_to_end(&mut head)).is_err()
-                || formats::is_model_file(&file, &head)
-        };
-        if file.is_file() && is_model() {
-            files.push(file);
-        }
-    }
+        std::fs::File::open(file).and_then(|open| open.take(4096).read_to_end(&mut head)).is_err()
+            || formats::is_model_file(file, &head)
+    });
     match files.is_empty() {
         true => Err(Diagnostic::new(format!("the folder {} holds no model", path.display()))
             .hint("models are .uml, PlantUML and .ron files")),

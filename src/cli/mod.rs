@@ -4,7 +4,9 @@ mod args;
 mod check;
 mod output;
 mod progress;
+mod rewrite;
 mod transform;
+mod workbench;
 
 use std::process::ExitCode;
 
@@ -32,10 +34,7 @@ impl From<&Diagnostic> for Status {
 }
 
 pub fn main() -> ExitCode {
-    let status = run(&Args::parse().verb).unwrap_or_else(|error| {
-        output::diagnostic(&error);
-        Status::from(&error)
-    });
+    let status = run(&Args::parse().verb).unwrap_or_else(|error| output::failure(&error));
     ExitCode::from(match status {
         Status::Ok => 0,
         Status::Fault => 1,
@@ -45,12 +44,19 @@ pub fn main() -> ExitCode {
 }
 
 fn run(verb: &Verb) -> Result<Status> {
-    let threads = if let Verb::Check(check) = verb { check.threads.map_or(0, usize::from) } else { 1 };
+    let threads = match verb {
+        Verb::Check(check) => check.threads.map_or(0, usize::from),
+        Verb::Test(_) => 0,
+        _ => 1,
+    };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
     pool.map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")))?.install(|| match verb {
         Verb::Check(args) => check::run(args),
         Verb::Translate(args) => transform::translate(args).map(|()| Status::Ok),
-        Verb::Rewrite(args) => transform::rewrite(args).map(|()| Status::Ok),
+        Verb::Rewrite(args) => rewrite::rewrite(args).map(|()| Status::Ok),
+        Verb::Explore(args) => rewrite::explore(args),
+        Verb::Test(args) => workbench::test(args),
+        Verb::Rules(verb) => workbench::rules(verb),
         Verb::Convert(args) => transform::convert(args).map(|()| Status::Ok),
     })
 }

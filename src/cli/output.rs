@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use regraft::diagnostic::{Diagnostic, Result};
 use regraft::draw::{self, Picture};
-use regraft::formats;
+use regraft::formats::{self, Model};
 use regraft::pipeline::Library;
 
-/// The extensions under which a graph can be written.
-pub const GRAPH_FORMATS: [&str; 4] = ["svg", "dot", "gv", "ron"];
+use super::Status;
+
+/// The extensions under which a graph can be written, apart from `json`, which `check` has for its report.
+pub const GRAPH_FORMATS: [&str; 5] = ["svg", "dot", "gv", "ron", "graphml"];
 
 pub fn extension(file: &Path) -> String {
     file.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default()
@@ -27,12 +29,17 @@ pub fn expect_formats(files: &[PathBuf], known: &[&str]) -> Result<()> {
 /// Graphs in the format that a file's name asks for, each with its model's id.
 pub fn graphs(file: &Path, pictures: Vec<(&str, Picture<'_>)>) -> Result<String> {
     let (ids, pictures): (Vec<_>, Vec<_>) = pictures.into_iter().unzip();
-    match (extension(file).as_str(), pictures.as_slice()) {
-        ("svg", _) => Ok(draw::svg(&pictures)),
-        ("ron", [picture]) => Ok(formats::write_ron(picture.title, ids[0], picture.graph)),
-        ("ron", _) => Err(Diagnostic::new(format!("a RON file holds one model, and there are {}", pictures.len()))
+    let write = match extension(file).as_str() {
+        "svg" => return Ok(draw::svg(&pictures)),
+        "ron" => formats::write_ron,
+        "json" => formats::write_json,
+        "graphml" => formats::write_graphml,
+        _ => return Ok(draw::dot(&pictures)),
+    };
+    match pictures.as_slice() {
+        [picture] => Ok(write(picture.title, ids[0], picture.graph)),
+        _ => Err(Diagnostic::new(format!("{} can hold one model, and there are {}", file.display(), pictures.len()))
             .hint("pick one with --only")),
-        _ => Ok(draw::dot(&pictures)),
     }
 }
 
@@ -51,12 +58,38 @@ pub fn note(text: &str) {
     let _nowhere_to_report_it = writeln!(std::io::stderr(), "{}", text.trim_end());
 }
 
-pub fn diagnostic(error: &Diagnostic) {
-    note(
-        &error.render(
-            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
-        ),
-    );
+fn is_coloured(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// A diagnostic that is a result, for standard output.
+pub fn rendered(diagnostic: &Diagnostic) -> String {
+    diagnostic.render(is_coloured(&std::io::stdout()))
+}
+
+/// Reports an error, and returns the status that it calls for.
+pub fn failure(error: &Diagnostic) -> Status {
+    note(&error.render(is_coloured(&std::io::stderr())));
+    error.into()
+}
+
+pub fn warn_of_ignored(model: &Model) {
+    model.ignored.iter().for_each(|ignored| note(&format!("warning: {:?}: {}", ignored.span, ignored.message)));
+}
+
+/// The files at any depth in a folder, by name. Hidden ones are left out.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_visible);
+    let paths = entries
+        .map(|entry| entry.map(walkdir::DirEntry::into_path).map_err(|error| Diagnostic::new(error.to_string())));
+    paths.filter(|path| path.as_ref().map_or(true, |path| path.is_file())).collect()
+}
+
+pub fn make_folder(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)
+        .map_err(|error| Diagnostic::new(format!("cannot make the folder {}: {error}", folder.display())))
 }
 
 pub fn warn_of_unused_rules(library: &Library) {

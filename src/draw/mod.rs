@@ -14,7 +14,7 @@ mod text;
 
 pub use dot::dot;
 pub use excerpt::{MAX_EDGES, MAX_NODES};
-pub use svg::svg;
+pub use svg::{svg, svg_in_columns};
 
 use crate::graph::Graph;
 

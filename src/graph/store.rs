@@ -10,6 +10,9 @@ use super::provenance::Provenance;
 use super::{AttributeId, Direction, EdgeId, Element, IdSet, Metamodel, NodeId, TypeId, Value};
 use crate::diagnostic::{Diagnostic, Result};
 
+/// This also keeps every index within 32 bits.
+const MAX_BYTES: u64 = 4 << 30;
+
 pub(crate) const NO_EDGE: EdgeId = EdgeId(u32::MAX);
 
 #[derive(Clone, Debug)]
@@ -171,8 +174,11 @@ impl Graph {
     #[inline(always)]
     fn new_row(&mut self, ty: TypeId, is_edge: bool) -> Result<u32> {
         let declared = &self.metamodel[ty];
-        let longest = self.values.len() | self.lists.len() | self.nodes.len() | self.edges.len();
-        if declared.is_abstract || declared.is_edge() != is_edge || longest >= 1 << 31 {
+        let bytes = size_of_val(&*self.values)
+            + size_of_val(&*self.lists)
+            + size_of_val(&*self.nodes)
+            + size_of_val(&*self.edges);
+        if declared.is_abstract || declared.is_edge() != is_edge || bytes as u64 > MAX_BYTES {
             return Err(self.cannot_create(ty, is_edge));
         }
         let row = self.values.len() as u32;
@@ -190,7 +196,7 @@ impl Graph {
         } else if self.metamodel[ty].is_abstract {
             self.metamodel.abstract_type_error(ty)
         } else {
-            Diagnostic::new("the graph has outgrown its 31-bit ids").limit()
+            Diagnostic::new("the graph has outgrown the limit of 4 GiB, which counts deleted elements too").limit()
         }
     }
 

@@ -181,6 +181,14 @@ impl<'a> Analyst<'a> {
     }
 
     fn find_firings(&mut self, view: &View<'_>, mut fired: Firings) {
+        // Most nodes can run, and short searches that head for those not yet seen show it soonest.
+        let mut short = *self.options;
+        short.limits.max_states = short.limits.max_states.min(4 * view.net.transitions.len());
+        let mut unseen = usize::MAX;
+        while self.options.reduce && !fired.is_settled() && fired.unseen < std::mem::replace(&mut unseen, fired.unseen)
+        {
+            let _cut_short = inquire(&view.net, Aim::Firings, &short, &mut fired, &mut self.found.states);
+        }
         let settled = if fired.is_settled() {
             Ok(())
         } else {

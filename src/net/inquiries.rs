@@ -2,6 +2,8 @@
 //!
 //! A finding comes only from a certain state. An absence needs every state, the uncertain ones too.
 
+use std::collections::VecDeque;
+
 use super::token_game::{Packing, TokenGame};
 use super::topology::Topology;
 use super::widening::Inquiry;
@@ -96,7 +98,7 @@ impl Inquiry for Stops<'_> {
         let is_cut_short = |this: &Self| this.first && this.deadlocks.len() + this.livelocks.len() > 0;
         if !self.livelock_settled && !is_cut_short(self) {
             // Behind an inexact step, an end may be within reach that the search has put off.
-            let can_end = self.net.transitions.iter().any(|transition| transition.ends);
+            let can_end = explorer.space.skipped || self.net.transitions.iter().any(|transition| transition.ends);
             let mut traps = explorer.traps();
             let mut named = vec![false; self.net.transitions.len()];
             traps.retain(|trap| trap.is_certain && trap.is_fair && (trap.is_exact || !can_end));
@@ -124,7 +126,7 @@ fn missed_nothing(explorer: &mut Explorer<TokenGame<'_>>) -> bool {
 
 pub(super) struct Firings {
     pub certain: Vec<bool>,
-    unseen: usize,
+    pub unseen: usize,
     /// Those that fired only in uncertain states.
     possible: Vec<TransitionId>,
     is_complete: bool,
@@ -146,6 +148,26 @@ impl Firings {
 }
 
 impl Inquiry for Firings {
+    /// How far each transition is from one that has not fired yet.
+    fn guide(&self, net: &Net, topology: &Topology) -> Vec<u32> {
+        let mut distances: Vec<u32> = self.certain.iter().map(|&fired| if fired { u32::MAX } else { 0 }).collect();
+        let mut queue: VecDeque<usize> =
+            (0..distances.len()).filter(|&transition| distances[transition] == 0).collect();
+        let mut seen = vec![false; net.places.len()];
+        while let Some(transition) = queue.pop_front() {
+            let places = net.transitions[transition]
+                .inputs
+                .iter()
+                .filter(|&&(place, _)| !std::mem::replace(&mut seen[place as usize], true));
+            for &producer in places.flat_map(|&(place, _)| &topology.producers[place as usize]) {
+                if distances[producer as usize] == u32::MAX {
+                    distances[producer as usize] = distances[transition] + 1;
+                    queue.push_back(producer as usize);
+                }
+            }
+        }
+        distances
+    }
     fn restart(&mut self) {
         self.possible.clear();
     }

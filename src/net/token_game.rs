@@ -76,8 +76,12 @@ pub(super) struct TokenGame<'a> {
     rank: Vec<u32>,
     changes: Vec<Vec<(PlaceId, i64)>>,
     enabled: Vec<TransitionId>,
+    /// By transition, if not empty: among alternatives, the lowest is followed first.
+    pub guide: &'a [u32],
     /// The counts need more bits, and what was explored from here on means nothing.
     pub overflowed: bool,
+    /// An inexact step had too many outcomes to list, so nothing can be ruled out.
+    pub skipped: bool,
     /// Some place has been full.
     pub saturated: bool,
 }
@@ -111,7 +115,9 @@ impl<'a> TokenGame<'a> {
             rank,
             changes: changes.collect(),
             enabled: Vec::new(),
+            guide: &[],
             overflowed: false,
+            skipped: false,
             saturated: false,
         }
     }
@@ -146,10 +152,8 @@ impl<'a> TokenGame<'a> {
         let open = changes.iter().filter(|&&(place, change)| is_open(place, change));
         let outcomes =
             open.fold(1usize, |outcomes, &(_, change)| outcomes.saturating_mul(1 + change.unsigned_abs() as usize));
-        if outcomes > MAX_OUTCOMES {
-            self.overflowed = true;
-        }
-        for mut outcome in 0..outcomes.min(MAX_OUTCOMES) as i64 {
+        self.skipped |= outcomes > MAX_OUTCOMES;
+        for mut outcome in 0..if outcomes > MAX_OUTCOMES { 1 } else { outcomes as i64 } {
             let next = successors.push(transition, if outcomes == 1 { Effect::Exact } else { Effect::Possible }, state);
             for &(place, change) in changes {
                 let mut count = i64::from(packing.get(state, place)) + change;
@@ -188,6 +192,9 @@ impl StateSpace for TokenGame<'_> {
                 Some(_) => stubborn.around(seed, self.net, self.topology, tokens),
                 None => stubborn.near(seed, self.net, self.topology, tokens),
             };
+        }
+        if !self.guide.is_empty() {
+            self.enabled.sort_by_key(|&transition| self.guide[transition as usize]);
         }
         for index in 0..self.enabled.len() {
             self.fire(self.enabled[index], state, successors);

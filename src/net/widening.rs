@@ -12,6 +12,11 @@ const VISITS_BETWEEN_REPORTS: usize = 1 << 14;
 
 /// A question that a search answers.
 pub(super) trait Inquiry {
+    /// See [`TokenGame::guide`].
+    fn guide(&self, _net: &Net, _topology: &Topology) -> Vec<u32> {
+        Vec::new()
+    }
+
     /// Forgets what holds for one width only.
     fn restart(&mut self) {}
 
@@ -31,8 +36,10 @@ pub(super) fn inquire(
     states: &mut usize,
 ) -> Result<(), Limit> {
     let (topology, before) = (Topology::new(net), *states);
+    let guide = inquiry.guide(net, &topology);
     for packing in [1, 2, 4, 8, 16].map(|bits| Packing { bits }).into_iter().filter(|packing| packing.suits(net)) {
         let mut explorer = Explorer::new(TokenGame::new(net, &topology, aim, packing, options.reduce), options.limits);
+        explorer.space.guide = &guide;
         inquiry.restart();
         let explored = explore(&mut explorer, packing, options, inquiry);
         *states = before.max(explorer.state_count());
@@ -56,7 +63,13 @@ fn explore(
 ) -> Result<bool, Limit> {
     let mut last_visit = None;
     for visits in 1.. {
-        let Some(visit) = explorer.advance()? else { return Ok(true) };
+        let visit = match explorer.advance() {
+            Ok(Some(visit)) => visit,
+            Ok(None) => return Ok(!explorer.space.skipped),
+            // With more bits there may be nothing to imagine, and so fewer states.
+            Err(Limit::States) if last_visit.is_some() => break,
+            Err(limit) => return Err(limit),
+        };
         let (enough, certain) = (inquiry.observe(&visit, packing), visit.certain);
         if !certain || packing.bits > 2 && explorer.space.saturated {
             last_visit.get_or_insert(visits + visits.max(SPECULATION_BUDGET));

@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use super::witness::Tracer;
 use super::{Checked, Finding, FindingKind, Level, Library, Named, Verdict, feedback};
-use crate::diagnostic::{Result, Source};
+use crate::diagnostic::{Result, Severity, Source};
 use crate::formats::{Ignored, Model};
 use crate::net::{self, Question};
 use crate::pi::{self, Program};
 use crate::rewrite::RunOptions;
-use crate::search::Limits;
+use crate::search::{Limit, Limits};
 
 /// News of a long check.
 #[derive(Clone, Copy, Debug)]
@@ -67,8 +67,30 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     let route = library.route_for(&graph, "mwb", options.semantics)?;
     let run = RunOptions { trace_links: true, deadline, ..options.run.clone() };
-    let translation = route
-        .translate(graph.clone(), &run, &|rules, steps| (options.progress)(Progress::Rewriting { rules, steps }))?;
+    let mut checked = Checked {
+        file: span.source.name().to_owned(),
+        id,
+        name,
+        kind,
+        via: "pi",
+        verdict: Verdict::Unknown,
+        states: 0,
+        findings: Vec::new(),
+        undecided: Vec::new(),
+        marked: None,
+        fired: Vec::new(),
+    };
+    let translation = match route
+        .translate(graph.clone(), &run, &|rules, steps| (options.progress)(Progress::Rewriting { rules, steps }))
+    {
+        Err(late)
+            if late.severity() == Severity::Limit && deadline.is_some_and(|deadline| Instant::now() >= deadline) =>
+        {
+            checked.undecided.push(format!("all findings: {}", Limit::Time));
+            return Ok(Checked { marked: options.mark.then_some(graph), ..checked });
+        }
+        translation => translation?,
+    };
 
     let text = Source::new(format!("the text that route `{}` wrote", route.name()), translation.emitted.text());
     let is_edge = |site| translation.emitted.source_at(site).is_some_and(|source| source.as_edge().is_some());
@@ -96,11 +118,6 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
         Verdict::Ok
     };
     Ok(Checked {
-        file: span.source.name().to_owned(),
-        id,
-        name,
-        kind,
-        via: "pi",
         verdict,
         states: analysis.states,
         findings,
@@ -110,6 +127,8 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
             .map(|&(question, limit)| format!("{}: {limit}", kind_asked(question)))
             .collect(),
         marked: options.mark.then_some(graph),
+        fired: translation.fired,
+        ..checked
     })
 }
 

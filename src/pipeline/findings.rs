@@ -1,9 +1,11 @@
 //! What a check finds, in the model's own terms. These types are also the JSON output.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
 
+use super::Fired;
 use crate::graph::{Element, Graph};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -62,6 +64,17 @@ pub struct Checked {
     /// The model with the findings marked on it, if that was asked for.
     #[serde(skip)]
     pub marked: Option<Graph>,
+    #[serde(skip)]
+    pub fired: Fired,
+}
+
+impl Checked {
+    /// The verdict and the kinds of finding, all of which are exact.
+    pub fn summary(&self) -> String {
+        let kinds: BTreeSet<FindingKind> = self.findings.iter().map(|finding| finding.kind).collect();
+        let kinds: Vec<String> = kinds.iter().map(FindingKind::to_string).collect();
+        if kinds.is_empty() { self.verdict.to_string() } else { format!("{} ({})", self.verdict, kinds.join(", ")) }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -72,6 +85,13 @@ pub struct Finding {
     pub nodes: Vec<Named>,
     /// A run from the start to the state that shows it.
     pub trace: Vec<Step>,
+}
+
+impl Finding {
+    /// The trace in words.
+    pub fn steps(&self) -> Vec<String> {
+        self.trace.iter().map(|step| format!("{} {}", step.name, step.choice).trim_end().to_owned()).collect()
+    }
 }
 
 /// An element that a finding is about.

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::shelf::{Entry, Part, Shelf};
-use crate::diagnostic::{Diagnostic, Result, Span, read_bytes};
+use super::shelf::{Entry, Listed, Part, Shelf, folder_of};
+use crate::diagnostic::{Diagnostic, Result, Source, Span, read_bytes};
 use crate::formats::{self, Model};
 use crate::graph::{Graph, Metamodel, MetamodelFile};
 use crate::rewrite::{Grammar, GrammarFile, Helpers};
@@ -30,8 +30,6 @@ impl<T> Cache<T> {
 pub struct Library {
     pub(super) shelf: Shelf,
     modules: Vec<Arc<rhai::Module>>,
-    /// The metamodels to read a file against if it names none.
-    expected: Vec<String>,
     metamodels: Cache<Metamodel>,
     grammars: Cache<Grammar>,
     pub(super) manifests: Cache<super::route::Manifest>,
@@ -43,7 +41,7 @@ impl Library {
         Ok(Self {
             shelf: Shelf::new(folders)?,
             modules: Vec::new(),
-            expected: Vec::new(),
+
             metamodels: Cache::default(),
             grammars: Cache::default(),
             manifests: Cache::default(),
@@ -56,9 +54,9 @@ impl Library {
         self.grammars = Cache::default();
     }
 
-    /// Says what a file holds that does not name its metamodel, such as plain EMF XMI.
-    pub fn expect(&mut self, metamodels: &[String]) {
-        self.expected = metamodels.to_vec();
+    /// Adds what a folder holds, behind the other folders of the user's.
+    pub fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        self.shelf.add_quietly(if folder.as_os_str().is_empty() { Path::new(".") } else { folder }, None)
     }
 
     /// Makes a folder or a file known as a rule set, and returns the name to ask for it by.
@@ -68,7 +66,7 @@ impl Library {
         if !file.exists() && rules.components().count() == 1 && rules.extension().is_none() {
             return Ok(rules.display().to_string());
         }
-        self.shelf.add_rule_file(&file)?;
+        self.shelf.add_quietly(folder_of(&file), Some(&file))?;
         Ok(file.display().to_string())
     }
 
@@ -118,6 +116,21 @@ impl Library {
         names.iter().zip(&own).map(widened).collect()
     }
 
+    /// One rule set, for a graph that has a metamodel in common with it.
+    pub fn grammar_for(&self, name: &str, graph: &Graph) -> Result<Arc<Grammar>> {
+        let (grammar, given) = (self.grammar(name)?, graph.metamodel().names());
+        let known = grammar.metamodel().names();
+        if !given.iter().any(|name| known.contains(name)) {
+            return Err(Diagnostic::new(format!(
+                "rule set `{}` is for `{}`, and the model is of `{}`",
+                grammar.name(),
+                known.join("`, `"),
+                given.join("`, `")
+            )));
+        }
+        Ok(self.grammars_for(&[name], graph)?.remove(0))
+    }
+
     fn compiled(&self, name: &str, more_metamodels: &[&str]) -> Result<Arc<Grammar>> {
         self.grammars.get(&format!("{name:?} {more_metamodels:?}"), || {
             let lineage = self.lineage(name)?;
@@ -161,29 +174,70 @@ impl Library {
         Ok(entries.into_iter().zip(files).rev().collect())
     }
 
+    pub(super) fn lineage_names(&self, name: &str) -> Result<Vec<String>> {
+        Ok(self.lineage(name)?.into_iter().flat_map(|(entry, _)| entry.names.clone()).collect())
+    }
+
+    /// The first rule set that has a rule of this name.
+    pub fn rule_set_with(&self, rule: &str) -> Result<String> {
+        let mut known = Vec::new();
+        for name in self.shelf.all(Part::Rules).map(Entry::name) {
+            known.extend(self.grammar(name)?.rule_names().map(str::to_owned));
+            if known.iter().any(|known| known == rule) {
+                return Ok(name.to_owned());
+            }
+        }
+        Err(Diagnostic::new(format!("no rule set here has a rule `{rule}`"))
+            .suggest(rule, known.iter().map(String::as_str)))
+    }
+
     /// The rule set's `start.ron`, or else an empty graph.
     pub fn start_graph(&self, name: &str) -> Result<Graph> {
-        let metamodel = Arc::clone(self.grammar(name)?.metamodel());
-        let Some(start) = self.lineage(name)?.iter().rev().find_map(|(entry, _)| self.shelf.beside(entry, Part::Start))
-        else {
-            return Ok(Graph::new(&metamodel));
-        };
-        let models = self.parse(start.source.name(), start.source.text().as_bytes())?;
-        models.into_iter().next().map(|model| model.graph).ok_or_else(|| Diagnostic::new("the start graph is empty"))
+        Ok(self.inputs(name, &[])?.remove(0).graph)
+    }
+
+    /// What a rule set is to run on: the models in these files or, with none, its start graph.
+    pub fn inputs(&self, rules: &str, files: &[PathBuf]) -> Result<Vec<Model>> {
+        let (grammar, lineage) = (self.grammar(rules)?, self.lineage(rules)?);
+        let expected = grammar.metamodel().names();
+        match lineage.iter().rev().find_map(|(entry, _)| self.shelf.beside(entry, Part::Start)) {
+            _ if !files.is_empty() => self.read_together(files, expected),
+            Some(start) => self.parse(start.source.name(), start.source.text().as_bytes()),
+            None => Ok(vec![Model {
+                id: grammar.name().to_owned(),
+                name: grammar.name().to_owned(),
+                kind: expected.first().cloned().unwrap_or_default(),
+                graph: Graph::new(grammar.metamodel()),
+                span: lineage[0].0.source.span(0..0),
+                ignored: Vec::new(),
+            }]),
+        }
     }
 
     /// Every behaviour in a file.
     pub fn read(&self, file: &Path) -> Result<Vec<Model>> {
-        self.parse(&file.display().to_string(), &read_bytes(file)?)
+        self.read_together(&[file.to_owned()], &[])
+    }
+
+    /// Several files are plain EMF that refer to each other, and become one graph. A file that does
+    /// not name its metamodels is read against `expected`.
+    pub fn read_together(&self, files: &[PathBuf], expected: &[String]) -> Result<Vec<Model>> {
+        let contents =
+            files.iter().map(|file| Ok((file.display().to_string(), read_bytes(file)?))).collect::<Result<Vec<_>>>()?;
+        let metamodels = |names: &[&str]| self.named_or_expected(names, expected);
+        match contents.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())).collect::<Vec<_>>().as_slice() {
+            [(name, bytes)] => formats::read(name, bytes, &metamodels),
+            several => formats::read_together(several, &metamodels),
+        }
     }
 
     /// Every behaviour in a file's contents.
     pub fn parse(&self, name: &str, bytes: &[u8]) -> Result<Vec<Model>> {
-        formats::read(name, bytes, &|names| self.named_or_expected(names))
+        formats::read(name, bytes, &|names| self.named_or_expected(names, &[]))
     }
 
-    fn named_or_expected(&self, names: &[&str]) -> Result<Arc<Metamodel>> {
-        match (names, self.expected.as_slice()) {
+    fn named_or_expected(&self, names: &[&str], expected: &[String]) -> Result<Arc<Metamodel>> {
+        match (names, expected) {
             ([], []) => Err(Diagnostic::new("this file does not say which metamodel it is of")
                 .hint("name it with --metamodel, and give its folder to --rules")),
             ([], expected) => self.metamodel(&expected.iter().map(String::as_str).collect::<Vec<_>>()),
@@ -194,5 +248,19 @@ impl Library {
     /// The rule files in the user's folders that have played no part so far.
     pub fn unused(&self) -> impl Iterator<Item = &str> {
         self.shelf.unused()
+    }
+
+    /// A row for each folder: the user's, then the shipped ones.
+    pub fn listing(&self) -> Vec<Listed> {
+        self.shelf.listing()
+    }
+
+    pub fn is_shipped(&self, source: &Arc<Source>) -> bool {
+        self.shelf.is_shipped(source)
+    }
+
+    /// The names and contents of the files in a shipped folder.
+    pub fn shipped_files(name: &str) -> Result<Vec<(&'static str, String)>> {
+        Shelf::new(&[])?.files(name)
     }
 }

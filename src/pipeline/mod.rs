@@ -11,4 +11,5 @@ mod witness;
 pub use check::{CheckOptions, Progress, check};
 pub use findings::{Checked, Finding, FindingKind, Level, Named, Step, Verdict};
 pub use library::Library;
-pub use route::{Route, Translation};
+pub use route::{Fired, Route, Translation};
+pub use shelf::Listed;

@@ -39,13 +39,19 @@ pub struct Route<'a> {
     library: &'a Library,
     source: &'a Arc<Source>,
     manifest: Arc<Manifest>,
+    /// A pass, and the rule set that extends it and runs in its place.
+    variant: Option<(String, String)>,
 }
+
+/// Rule sets that have run, each with the applications of its rules.
+pub type Fired = Vec<(Arc<Grammar>, Vec<u64>)>;
 
 /// What a route's passes leave.
 pub struct Translation {
     /// Its trace links lead back to the elements of the model, whose ids it shares.
     pub graph: Graph,
     pub emitted: Emitted,
+    pub fired: Fired,
 }
 
 impl Library {
@@ -54,13 +60,26 @@ impl Library {
         Ok(Route {
             library: self,
             source,
+            variant: None,
             manifest: self.manifests.get(name, || Manifest::parse(source).map(Arc::new))?,
         })
     }
 
     /// The route for a graph to `target`, which names a route or its output. `semantics` names
-    /// another route to the same output.
+    /// another route to the same output, or a rule set that extends one of its passes.
     pub fn route_for(&self, graph: &Graph, target: &str, semantics: Option<&str>) -> Result<Route<'_>> {
+        if let Some(rules) =
+            semantics.filter(|name| self.route(name).is_err() && self.shelf.find(Part::Rules, name, &[]).is_ok())
+        {
+            let (route, lineage) = (self.route_for(graph, target, None)?, self.lineage_names(rules)?);
+            let Some(pass) =
+                route.manifest.passes.iter().find(|pass| lineage.contains(pass)).map(|pass| pass.to_string())
+            else {
+                return Err(Diagnostic::new(format!("rule set `{rules}` extends no pass of route `{}`", route.name()))
+                    .hint("give it `extends`, or a route.ron of its own"));
+            };
+            return Ok(Route { variant: Some((pass, rules.to_owned())), ..route });
+        }
         let named = self.route(target)?;
         let output = named.manifest.output.clone();
         let route = semantics.map_or(Ok(named), |name| self.route(name))?;
@@ -98,7 +117,10 @@ impl Route<'_> {
         for name in names {
             self.library.grammar(name).map_err(|error| error.at(name.span(self.source)))?;
         }
-        self.library.grammars_for(&names.iter().map(|name| name.as_str()).collect::<Vec<_>>(), graph)
+        let names = names.iter().map(|name| {
+            self.variant.as_ref().filter(|(pass, _)| pass == &**name).map_or(name.as_str(), |(_, variant)| variant)
+        });
+        self.library.grammars_for(&names.collect::<Vec<_>>(), graph)
     }
 
     /// The rule sets that explain findings and mark them on the model.
@@ -123,13 +145,14 @@ impl Route<'_> {
                 return Err(error.suggest(&name, known.iter().map(String::as_str)));
             }
         }
-        let mut emitted = Emitted::default();
-        for grammar in &passes {
-            let outcome = self.run(grammar, graph, options, progress)?;
+        let (mut emitted, mut fired) = (Emitted::default(), Vec::new());
+        for grammar in passes {
+            let outcome = self.run(&grammar, graph, options, progress)?;
+            fired.push((grammar, outcome.applications));
             emitted.append(&outcome.emitted);
             graph = outcome.graph;
         }
-        Ok(Translation { graph, emitted })
+        Ok(Translation { graph, emitted, fired })
     }
 
     pub(super) fn run(

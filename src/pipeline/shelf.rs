@@ -61,11 +61,20 @@ impl Part {
 pub(super) struct Entry {
     part: Part,
     /// Its folder's name, and the one that it declares.
-    names: Vec<String>,
+    pub names: Vec<String>,
     /// None if it is shipped.
     folder: Option<PathBuf>,
     pub source: Arc<Source>,
     used: AtomicBool,
+}
+
+/// A folder of rule files.
+pub struct Listed {
+    pub name: String,
+    pub holds: Vec<&'static str>,
+    pub is_shipped: bool,
+    /// The first sentence of its first file's opening comment.
+    pub about: String,
 }
 
 /// Earlier entries shadow later ones.
@@ -117,16 +126,60 @@ impl Shelf {
         Ok(())
     }
 
-    /// Puts a rule file, and what is in its folder, behind the user's other folders.
-    pub fn add_rule_file(&mut self, file: &Path) -> Result<()> {
+    /// Puts a folder behind the user's others, and a rule file in it under its own path. Nothing here
+    /// was asked for by name, so nothing is missed if it plays no part.
+    pub fn add_quietly(&mut self, folder: &Path, rule_file: Option<&Path>) -> Result<()> {
         let shipped = self.0.split_off(self.0.partition_point(|entry| entry.folder.is_some()));
-        let (before, entry) = (self.0.len(), Entry::read(Part::Rules, file)?);
-
-        self.0.push(Entry { names: vec![file.display().to_string()], ..entry });
-        self.add_tree(folder_of(file))?;
+        let before = self.0.len();
+        let named = |file: &Path| {
+            Entry::read(Part::Rules, file).map(|entry| Entry { names: vec![file.display().to_string()], ..entry })
+        };
+        let added = rule_file.map(named).transpose().and_then(|entry| {
+            self.0.extend(entry);
+            self.add_tree(folder)
+        });
         self.0[before..].iter().for_each(|entry| entry.used.store(true, Ordering::Relaxed));
         self.0.extend(shipped);
-        Ok(())
+        added
+    }
+
+    pub fn is_shipped(&self, source: &Arc<Source>) -> bool {
+        self.0.iter().any(|entry| entry.folder.is_none() && Arc::ptr_eq(&entry.source, source))
+    }
+
+    pub fn files(&self, name: &str) -> Result<Vec<(&'static str, String)>> {
+        let files: Vec<_> = self
+            .0
+            .iter()
+            .filter(|entry| entry.name() == name)
+            .map(|entry| (entry.part.file_name(), entry.source.text().to_owned()))
+            .collect();
+        match files.is_empty() {
+            true => Err(Diagnostic::new(format!("nothing that is shipped is called `{name}`"))
+                .suggest(name, self.0.iter().map(Entry::name))),
+            false => Ok(files),
+        }
+    }
+
+    pub fn listing(&self) -> Vec<Listed> {
+        let folders = self.0.chunk_by(|a, b| a.folder == b.folder && (a.folder.is_some() || a.names == b.names));
+        let listed = |entries: &[Entry]| {
+            let comment = entries[0]
+                .source
+                .text()
+                .lines()
+                .map_while(|line| line.strip_prefix("//"))
+                .map(str::trim)
+                .collect::<Vec<_>>()
+                .join(" ");
+            Listed {
+                name: entries[0].name().to_owned(),
+                holds: entries.iter().map(|entry| entry.part.noun()).collect(),
+                is_shipped: entries[0].folder.is_none(),
+                about: comment.split_inclusive(". ").next().unwrap_or_default().trim_end().to_owned(),
+            }
+        };
+        folders.map(listed).collect()
     }
 
     pub fn all(&self, part: Part) -> impl Iterator<Item = &Entry> {
@@ -159,7 +212,7 @@ impl Shelf {
     }
 }
 
-fn folder_of(file: &Path) -> &Path {
+pub(super) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

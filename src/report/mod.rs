@@ -1,10 +1,16 @@
-//! Results as text and as JSON.
+//! Results as text, JSON and HTML.
 
+mod experiment;
 mod json;
+mod rewriting;
+mod stepper;
 mod text;
 
-pub use json::{check_json, rewrite_json};
-pub use text::{caption, check_text, rewrite_text};
+pub use experiment::experiment_text;
+pub use json::{TracedStep, check_json, explore_json, rewrite_json};
+pub use rewriting::{explore_text, profile_text, rewrite_text, rollback_text, step_text};
+pub use stepper::Stepper;
+pub use text::{caption, check_text, counted, listing_text, printable};
 
 use crate::diagnostic::Diagnostic;
 use crate::pipeline::Checked;

@@ -1,8 +1,7 @@
 //! Results for people to read.
 
 use super::Report;
-use crate::pipeline::{Checked, Finding, FindingKind, Step, Verdict};
-use crate::rewrite::{Grammar, Outcome};
+use crate::pipeline::{Checked, Finding, FindingKind, Listed, Verdict};
 
 const MAX_NODES: usize = 8;
 /// A longer trace shows this many steps from each end. JSON has them all.
@@ -27,8 +26,39 @@ pub fn check_text(report: &Report) -> String {
             counted(report.errors.len(), "error")
         ));
     }
-    // A name in a model must not be able to drive the terminal.
+    printable(&lines)
+}
+
+/// Lines as one text. A name in a model must not be able to drive the terminal.
+pub fn printable(lines: &[String]) -> String {
     lines.iter().map(|line| line.replace(char::is_control, " ") + "\n").collect()
+}
+
+/// Pads the cells so that the columns line up.
+pub(super) fn table(rows: Vec<Vec<String>>) -> Vec<String> {
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        row.iter()
+            .zip(&widths)
+            .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 3 - cell.chars().count())))
+            .collect::<String>()
+    };
+    rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
+}
+
+pub fn listing_text(listing: &[Listed]) -> String {
+    let row = |listed: &Listed| {
+        vec![
+            listed.name.clone(),
+            (if listed.is_shipped { "shipped" } else { "yours" }).to_owned(),
+            listed.holds.join(", "),
+            listed.about.clone(),
+        ]
+    };
+    printable(&table(listing.iter().map(row).collect()))
 }
 
 /// The lines under a picture's title.
@@ -61,21 +91,15 @@ fn add_details(lines: &mut Vec<String>, file: &str, finding: &Finding) {
     lines.push("    steps:".to_owned());
     let (count, width) = (finding.trace.len(), finding.trace.len().to_string().len());
     let hidden = if count > 2 * STEPS_AT_EACH_END + 1 { STEPS_AT_EACH_END..count - STEPS_AT_EACH_END } else { 0..0 };
-    for (index, Step { name, choice, .. }) in finding.trace.iter().enumerate() {
+    for (index, step) in finding.steps().iter().enumerate() {
         if !hidden.contains(&index) {
-            lines.push(format!("      {:>width$}. {name} {choice}", index + 1).trim_end().to_owned());
+            lines.push(format!("      {:>width$}. {step}", index + 1));
         } else if index == hidden.start {
             lines.push(format!("      ... {} more steps", hidden.len()));
         }
     }
 }
 
-pub fn rewrite_text(grammar: &Grammar, outcome: &Outcome) -> String {
-    let applications = counted(outcome.applications.iter().sum::<u64>() as usize, "application");
-    let (nodes, edges) = (counted(outcome.graph.node_count(), "node"), counted(outcome.graph.edge_count(), "edge"));
-    format!("{}: {applications}, leaving {nodes} and {edges}\n", grammar.name())
-}
-
-fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -78,6 +78,12 @@ pub struct Grammar {
     pub(super) watchers: Watchers,
 }
 
+impl std::fmt::Debug for Grammar {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Grammar").field(&self.name).finish()
+    }
+}
+
 impl Grammar {
     /// `files` are a grammar and those that extend it, each overriding what is before it by name.
     pub fn compile(files: &[GrammarFile], metamodel: &Arc<Metamodel>, helpers: &Helpers) -> Result<Self> {

@@ -24,7 +24,7 @@ fn digest(text: &str) -> String {
     )
 }
 
-fn translation(library: &Library, diagram: &Diagram, semantics: &str) -> String {
+pub fn translation(library: &Library, diagram: &Diagram, semantics: &str) -> String {
     let model = library.parse("diagram.uml", diagram.to_xmi().as_bytes()).unwrap().remove(0);
     let route = library.route(semantics).unwrap();
     route.translate(model.graph, &RunOptions::default(), &|_, _| {}).unwrap().emitted.text().to_owned()

@@ -68,3 +68,54 @@ fn a_search_that_is_cut_short_is_unknown() {
     assert_eq!(checked.verdict, Verdict::Unknown);
     assert_eq!(checked.undecided[0], "deadlock: the limit on states was reached (--max-states)");
 }
+
+fn checked_plantuml(body: &str) -> Checked {
+    let library = Library::new(&[]).unwrap();
+    let model =
+        library.parse("large.puml", format!("@startuml\nstart\n{body}stop\n@enduml\n").as_bytes()).unwrap().remove(0);
+    regraft::pipeline::check(&library, model, &CheckOptions::default()).unwrap()
+}
+
+fn fork_of(branch: &str, width: usize) -> String {
+    format!("fork\n{}end fork\n", vec![branch; width].join("fork again\n"))
+}
+
+#[test]
+fn a_deadlock_in_spawned_work_is_found_however_wide_its_join() {
+    let work = fork_of("if (fine?) then\n:work;\nelse\nend\nendif\n", 30);
+    let checked =
+        checked_plantuml(&format!("while (more?)\nfork\n:next;\nfork again\n{work}end\nend fork\nendwhile\nend\n"));
+    assert_eq!((checked.verdict, checked.findings[0].kind), (Verdict::Fault, FindingKind::Deadlock));
+}
+
+#[test]
+fn many_ways_out_of_a_fork_do_not_hide_that_its_join_runs() {
+    let checked = checked_plantuml(&format!(
+        "repeat\n{}repeat while (again?)\n",
+        fork_of("if (fine?) then\n:work;\nelse\nbreak\nendif\n", 40)
+    ));
+    assert!(checked.undecided.is_empty() && !kinds(&checked).contains(&FindingKind::Unreachable));
+    assert!(checked.states < 50_000, "{} states", checked.states);
+}
+
+#[test]
+fn a_node_with_many_inputs_and_outputs_has_a_text_of_linear_size() {
+    let text_size = |width: usize| {
+        let diagram = Diagram::parse(
+            "Initial Decision Merge FlowFinal",
+            &format!("0>1 {}{}", "1>2 ".repeat(width), "2>3 ".repeat(width)),
+        );
+        assert_eq!(checked(&diagram).verdict, Verdict::Ok);
+        crate::mwb::translation(&Library::new(&[]).unwrap(), &diagram, "mwb").len()
+    };
+    assert!(text_size(1_000) < 13 * text_size(100));
+}
+
+#[test]
+fn running_out_of_time_is_unknown_at_any_stage() {
+    let options = CheckOptions { timeout: Some(std::time::Duration::ZERO), ..CheckOptions::default() };
+    for branches in [2, 3_000] {
+        let checked = crate::checked(&Library::new(&[]).unwrap(), &Diagram::fork(branches, 1), &options);
+        assert!(checked.verdict == Verdict::Unknown && checked.undecided[0].contains("time limit"));
+    }
+}

@@ -1,8 +1,10 @@
 //! The command line, as its users call it.
 
 mod check;
+mod manual;
 mod mistakes;
 mod rewrite;
+mod workbench;
 
 use std::path::{Path, PathBuf};
 
@@ -63,8 +65,12 @@ impl Desk {
     }
 
     fn run(&self, arguments: &str) -> Ran {
+        self.run_with_input(arguments, "")
+    }
+
+    fn run_with_input(&self, arguments: &str, input: &str) -> Ran {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_regraft"));
-        let output = command.args(arguments.split(' ')).current_dir(&self.0).output().unwrap();
+        let output = command.args(arguments.split(' ')).current_dir(&self.0).write_stdin(input).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Ran { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }

@@ -28,7 +28,7 @@ fn assert_messages(snapshot: &str, status: i32, cases: &[&str]) {
     desk.write("mine/helpers.rhai", "fn halve(book) {\n    book.pages / 0\n}\n");
     let transcripts = cases.iter().map(|fields| {
         let header = r#"Grammar(version: 1, name: "mine", metamodel: ["library"], params: { "limit": 3 }, rules: [Rule(name: "r","#;
-        desk.write("mine/rules.ron", format!("{header}\n    {fields}\n)])\n"));
+        desk.write("mine/rules.ron", format!("{header}\n    {fields}\n{})\n", if fields.contains("control:") { "" } else { ")]" }));
         let ran = desk.run("rewrite mine --max-steps 1000");
         assert_eq!((ran.status, ran.stdout.as_str()), (status, ""), "{fields}\n{}", ran.stderr);
         ran.stderr
@@ -56,6 +56,27 @@ fn mistakes_in_patterns() {
             r#"lhs: (nodes: { "b": "Book" }), rhs: (nodes: { "i": "Item" })"#,
             r#"lhs: (nodes: { "b": "Book", "s": "Shelf" }), rhs: (keep: ["s"], edges: { "h": ("s", "Holds", "b") })"#,
             r#"lhs: (nodes: { "b": "Book" }), rhs: (set: { "b.page": "1" })"#,
+        ],
+    );
+}
+
+#[test]
+fn mistakes_with_paths_retyping_and_control() {
+    assert_messages(
+        "mistakes_in_control",
+        2,
+        &[
+            r#"lhs: (nodes: { "b": "Book", "s": "Shelf" }, edges: { "h": ("s", "Holds+", "b") })"#,
+            r#"lhs: (nodes: { "b": "Book", "s": "Shelf" }, paths: [("s", "Hold+", "b")])"#,
+            r#"lhs: (nodes: { "b": "Book", "s": "Shelf" }, paths: [("s", "Holds++", "b")])"#,
+            r#"lhs: (nodes: { "b": "Book" }), rhs: (retype: { "b": "Shelf" })"#,
+            r#"lhs: (nodes: { "b": "Book" }, rhs: (delete: ["b"]))"#,
+            r#"), Rule(name: "r""#,
+            r#")], control: Apply("rr")"#,
+            r#")], control: Loop(Apply("r"))"#,
+            r#"params: { "size": 1 })], control: Call("r", { "sise": "2" })"#,
+            r#")], control: Repeat("\"3\"", Apply("r"))"#,
+            r#"lhs: (nodes: { "s": "Shelf", "t": "Shelf" }))], control: Apply("r")"#,
         ],
     );
 }

@@ -26,10 +26,21 @@ fn priorities_has_its_counts() {
 }
 
 #[test]
+fn both_mutex_workloads_have_their_counts() {
+    let desk = Desk::new();
+    for n in [2, 3, 5_000] {
+        assert_eq!(counts(&desk, &format!("examples/mutex-sts --param n={n}")), [n + 1, n + 1, 5 * n - 1]);
+        assert_eq!(counts(&desk, &format!("examples/mutex-alap --param n={n}")), [2 * n, 2 * n, 4 * n]);
+    }
+}
+
+#[test]
 fn a_result_can_be_stored_and_rewritten_further() {
     let desk = Desk::new();
-    desk.run("rewrite examples/sierpinski --param generations=1 -o one.ron");
-    assert_eq!(counts(&desk, "examples/sierpinski one.ron --param generations=2"), [15, 27, 3]);
+    for file in ["one.ron", "one.json", "one.graphml"] {
+        desk.run(&format!("rewrite examples/sierpinski --param generations=1 -o {file}"));
+        assert_eq!(counts(&desk, &format!("examples/sierpinski {file} --param generations=2")), [15, 27, 3]);
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::naive::{Item, Naive};
-use crate::spec::{Comparison, Label, Part, Pattern, Rule, Spec, Term, Type};
+use crate::spec::{Comparison, Control, Label, Part, Path, Pattern, Rule, Spec, Term, Type};
 
 const NODE_TYPES: [Type; 3] = ["A", "B", "C"];
 const EDGE_TYPES: [Type; 4] = ["E", "E", "F", "G"];
@@ -11,10 +11,11 @@ const EDGE_TYPES: [Type; 4] = ["E", "E", "F", "G"];
 struct Generator {
     random: Rng,
     labels: usize,
+    edge_types: Vec<(Label, Type)>,
 }
 
 pub fn case(seed: u64) -> (Spec, Naive) {
-    let mut generator = Generator { random: Rng::with_seed(seed), labels: 0 };
+    let mut generator = Generator { random: Rng::with_seed(seed), labels: 0, edge_types: Vec::new() };
     let rules = (0..generator.random.usize(2..6)).map(|index| generator.rule(index)).collect();
     let mut naive = Naive::default();
     // Some graphs are all hubs, whose searches the agenda pauses and resumes.
@@ -28,7 +29,17 @@ pub fn case(seed: u64) -> (Spec, Naive) {
     };
     naive.nodes = (0..nodes).map(|_| item(&NODE_TYPES)).collect();
     naive.edges = (0..edges).map(|_| item(&EDGE_TYPES)).collect();
-    (Spec { rules }, naive)
+    (Spec { rules, control: None }, naive)
+}
+
+pub fn control(seed: u64, spec: &Spec) -> Control {
+    let rules: Vec<String> = spec.rules.iter().map(|rule| rule.name.clone()).collect();
+    let mut generator = Generator { random: Rng::with_seed(!seed), labels: 0, edge_types: Vec::new() };
+    let attempts =
+        (0..4).map(|_| Control::Try(Box::new([generator.control(&rules, 0), Control::Sequence(Vec::new())])));
+    let mut parts: Vec<Control> = attempts.collect();
+    parts.extend(generator.one_in(4).then(|| generator.control(&rules, 2)));
+    Control::Sequence(parts)
 }
 
 fn nodes_among(labels: &[Label]) -> Vec<Label> {
@@ -64,9 +75,41 @@ impl Generator {
             1 if !nodes.is_empty() => Term::NeighbourSum(self.pick(&nodes)),
             2 if self.one_in(3) => Term::Count(self.pick(&NODE_TYPES)),
             3 => Term::Counter,
+            13 => Term::Argument,
+            14 if !nodes.is_empty() && self.one_in(2) => Term::IsA(self.pick(&nodes), self.pick(&NODE_TYPES)),
             4..=6 => Term::Sum(Box::new([self.term(scope), self.term(scope)])),
             7..=12 if !scope.is_empty() => Term::Value(self.pick(scope)),
             _ => Term::Constant(self.random.i64(0..3)),
+        }
+    }
+
+    fn path(&mut self, depth: usize) -> Path {
+        match self.random.u32(..if depth < 2 { 8 } else { 1 }) {
+            1 => Path::Back(Box::new(self.path(depth + 1))),
+            2 => Path::Then(Box::new([self.path(depth + 1), self.path(depth + 1)])),
+            3 => Path::Or(Box::new([self.path(depth + 1), self.path(depth + 1)])),
+            4..=6 => Path::Counted(Box::new(self.path(depth + 1)), self.pick(&['+', '+', '*', '?'])),
+            _ => Path::Edge(self.pick(&EDGE_TYPES)),
+        }
+    }
+
+    fn control(&mut self, rules: &[String], depth: usize) -> Control {
+        match self.random.u32(if depth == 0 {
+            3..9
+        } else if depth < 3 {
+            0..10
+        } else {
+            0..3
+        }) {
+            2 => Control::Call(self.pick(rules), self.random.i64(0..3)),
+            3..=5 => Control::Sequence((0..self.random.usize(2..4)).map(|_| self.control(rules, depth + 1)).collect()),
+            6 => Control::Repeat(self.random.i64(0..4), Box::new(self.control(rules, depth + 1))),
+            7 => Control::Try(Box::new([self.control(rules, depth + 1), self.control(rules, depth + 1)])),
+            8 => Control::AsLongAsPossible(Box::new(Control::Sequence(vec![
+                self.control(rules, 3),
+                self.control(rules, 3),
+            ]))),
+            _ => Control::AnyOf((0..self.random.usize(1..3)).map(|_| self.pick(rules)).collect()),
         }
     }
 
@@ -84,6 +127,11 @@ impl Generator {
         pattern.edges.truncate(7usize.saturating_sub(outer.len() + pattern.nodes.len()));
         let own = labels_of(&pattern.nodes, &pattern.edges);
         let scope = [outer, &own].concat();
+        self.edge_types.extend(pattern.edges.iter().map(|(label, _, ty, _)| (label.clone(), *ty)));
+        let nodes = nodes_among(&scope);
+        while !nodes.is_empty() && self.one_in(7) {
+            pattern.paths.push((self.pick(&nodes), self.path(0), self.pick(&nodes)));
+        }
         for label in self.some(&own, 5) {
             pattern.may_coincide.push((label, self.pick(&scope)));
         }
@@ -117,6 +165,10 @@ impl Generator {
         usable.retain(|label| !cut_off.contains(&label));
 
         let mut part = Part { pattern, delete, ..Part::default() };
+        for label in self.some(&usable, 6) {
+            let types: &[Type] = if label.starts_with('n') { &NODE_TYPES } else { &["E", "F"] };
+            part.retype.extend((!self.edge_types.contains(&(label.clone(), "G"))).then(|| (label, self.pick(types))));
+        }
         if self.one_in(5) {
             part.nodes.push((self.label('n'), self.pick(&NODE_TYPES)));
             usable.push(part.nodes[0].0.clone());

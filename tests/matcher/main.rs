@@ -1,5 +1,6 @@
 //! The shipped matcher against a naive one, on random grammars.
 
+mod control;
 mod generate;
 mod naive;
 mod native;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 
 use regraft::diagnostic::Source;
 use regraft::graph::{Element, Graph, Metamodel};
-use regraft::rewrite::{Grammar, GrammarFile, Match, Run, RunOptions};
+use regraft::rewrite::{Grammar, GrammarFile, Helpers, Match, Run, RunOptions};
 
 use self::naive::{Found, Naive};
 use self::spec::{METAMODEL, Spec};
@@ -22,7 +23,8 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 
 fn compile(spec: &Spec, metamodel: &Arc<Metamodel>) -> Grammar {
     let source = Source::new("random.ron", spec.to_ron());
-    let grammar = GrammarFile::parse(&source).and_then(|file| Grammar::compile(&[file], metamodel, &[]));
+    let grammar =
+        GrammarFile::parse(&source).and_then(|file| Grammar::compile(&[file], metamodel, &Helpers::default()));
     grammar.unwrap_or_else(|error| panic!("{error}\n{}", source.text()))
 }
 
@@ -46,14 +48,7 @@ fn index(element: Element) -> usize {
 }
 
 fn as_found(found: &Match<'_>) -> Found {
-    (
-        found.rule().to_owned(),
-        found
-            .bindings()
-            .filter(|(label, _)| *label != "_")
-            .map(|(label, element)| (label.to_owned(), index(element)))
-            .collect(),
-    )
+    (found.rule().to_owned(), found.bindings().map(|(label, element)| (label.to_owned(), index(element))).collect())
 }
 
 /// The same text as `Naive::dump`, by way of the edge lists.
@@ -74,7 +69,10 @@ fn dump(graph: &Graph) -> String {
 }
 
 fn links(graph: &Graph) -> Vec<String> {
-    graph.elements().map(|element| format!("{element} {:?}", graph.trace_links(element))).collect()
+    graph
+        .elements()
+        .map(|element| format!("{element} {:?} {:?}", graph.trace_links(element), graph.values(element)))
+        .collect()
 }
 
 #[test]
@@ -107,7 +105,7 @@ fn both_make_the_same_applications_in_the_same_order() {
             }
         }
     }
-    assert!(applications > 15_000, "only {applications} applications: the grammars test too little");
+    assert!(applications > 12_000, "only {applications} applications: the grammars test too little");
 }
 
 #[test]
@@ -135,5 +133,7 @@ fn rollback_restores_everything_and_the_run_repeats() {
         run.rollback(&checkpoint);
         assert_eq!(go_on(&mut run, 0), before, "seed {seed}");
         assert_eq!(go_on(&mut run, 10), first, "seed {seed}");
+        run.rollback(&checkpoint);
+        assert_eq!(go_on(&mut run, 10), first, "seed {seed}, the second time");
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::spec::{Comparison, Label, Part, Pattern, Rule, Spec, Term, Type, is_a};
+use crate::spec::{Comparison, Label, Part, Path, Pattern, Rule, Spec, Term, Type, is_a};
 
+#[derive(Clone)]
 pub struct Item {
     pub ty: Type,
     pub value: i64,
@@ -20,11 +21,13 @@ pub type Found = (String, Bindings);
 /// An element: whether it is an edge, and its id.
 type Id = (bool, usize);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Naive {
     pub nodes: Vec<Item>,
     pub edges: Vec<Item>,
     pub emitted: String,
+    /// The parameter of the rule that is being called.
+    pub argument: i64,
     counter: i64,
     applied: BTreeSet<(String, Vec<usize>)>,
     handled: BTreeSet<Id>,
@@ -108,6 +111,8 @@ impl Naive {
                 (if label.starts_with('e') { &self.edges } else { &self.nodes })[bindings[label]].value
             }
             Term::Counter => self.counter,
+            Term::Argument => self.argument,
+            Term::IsA(label, ty) => is_a(self.nodes[bindings[label]].ty, ty).into(),
             Term::OutDegree(label) => leaving(label).count() as i64,
             Term::NeighbourSum(label) => {
                 leaving(label).map(|(_, edge)| self.nodes[edge.ends[1]].value).sum::<i64>() % 3
@@ -124,6 +129,29 @@ impl Naive {
             "!=" => left != right,
             "<" => left < right,
             _ => left >= right,
+        }
+    }
+
+    /// The pairs of nodes that a path joins.
+    fn relation(&self, path: &Path) -> BTreeSet<[usize; 2]> {
+        let then = |first: &BTreeSet<[usize; 2]>, second: &BTreeSet<[usize; 2]>| -> BTreeSet<_> {
+            first.iter().flat_map(|&[a, b]| second.range([b, 0]..[b + 1, 0]).map(move |&[_, c]| [a, c])).collect()
+        };
+        match path {
+            Path::Edge(ty) => {
+                living(&self.edges).filter(|(_, edge)| is_a(edge.ty, ty)).map(|(_, edge)| edge.ends).collect()
+            }
+            Path::Back(path) => self.relation(path).into_iter().map(|[a, b]| [b, a]).collect(),
+            Path::Then(parts) => then(&self.relation(&parts[0]), &self.relation(&parts[1])),
+            Path::Or(parts) => &self.relation(&parts[0]) | &self.relation(&parts[1]),
+            Path::Counted(path, count) => {
+                let mut pairs = self.relation(path);
+                while *count != '?' && !then(&pairs, &pairs).is_subset(&pairs) {
+                    pairs = &pairs | &then(&pairs, &pairs);
+                }
+                pairs.extend(living(&self.nodes).filter(|_| *count != '+').map(|(node, _)| [node, node]));
+                pairs
+            }
         }
     }
 
@@ -161,6 +189,10 @@ impl Naive {
         all.retain(|bindings| {
             pattern.nested.iter().all(|(wanted, nested)| self.occurrences(nested, bindings).is_empty() != *wanted)
         });
+        for (from, path, to) in pattern.paths.iter().filter(|_| !all.is_empty()).collect::<Vec<_>>() {
+            let pairs = self.relation(path);
+            all.retain(|bindings| pairs.contains(&[bindings[from], bindings[to]]));
+        }
         all.sort_by_cached_key(|bindings| order_key(pattern, outer, bindings, &self.edges));
         all
     }
@@ -221,6 +253,9 @@ impl Naive {
 
     fn build(&mut self, tree: &Tree<'_>, created: &Bindings, values: &mut impl Iterator<Item = i64>) {
         let mut bindings: Bindings = tree.bindings.clone().into_iter().chain(created.clone()).collect();
+        for (label, ty) in &tree.part.retype {
+            self.item(id(label, &bindings)).ty = ty;
+        }
         for (label, ty) in &tree.part.nodes {
             bindings.insert(label.clone(), self.nodes.len());
             self.nodes.push(Item { ty, value: 0, alive: true, ends: [0; 2] });

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use regraft::diagnostic::Source;
 use regraft::graph::{Graph, Metamodel};
-use regraft::rewrite::{Grammar, GrammarFile, RunOptions};
+use regraft::rewrite::{Grammar, GrammarFile, Helpers, RunOptions};
 
 const METAMODEL: &str = r#"Metamodel(version: 1, name: "m", nodes: { "N": (
     attributes: { "i": Int, "big": Int, "least": Int, "b": Bool, "s": Text, "f": Float },
@@ -31,8 +31,12 @@ fn effect(field: &str) -> Option<String> {
     let text = format!(
         r#"Grammar(version: 1, name: "g", params: {{ "p": -3 }}, vars: {{ "v": 7 }}, rules: [Rule(name: "r", once: [], {field})])"#
     );
-    let grammar =
-        Grammar::compile(&[GrammarFile::parse(&Source::new("rules.ron", text)).unwrap()], &metamodel, &[]).ok()?;
+    let grammar = Grammar::compile(
+        &[GrammarFile::parse(&Source::new("rules.ron", text)).unwrap()],
+        &metamodel,
+        &Helpers::default(),
+    )
+    .ok()?;
     let mut graph = Graph::new(&metamodel);
     let node = graph.add_node(metamodel.find("N").unwrap()).unwrap();
     let outcome = grammar.run(graph, &RunOptions::default()).ok()?;

@@ -19,11 +19,21 @@ const MAX_CAPTION_LINES: usize = 50;
 
 /// One standalone SVG; several pictures are stacked.
 pub fn svg(pictures: &[Picture<'_>]) -> String {
+    svg_in_columns(pictures, 1)
+}
+
+/// One standalone SVG, with the pictures in rows of this many.
+pub fn svg_in_columns(pictures: &[Picture<'_>], columns: usize) -> String {
     let mut canvas = Canvas::default();
     let (mut width, mut y) = (0.0_f64, MARGIN);
-    for picture in pictures {
-        width = width.max(draw(&mut canvas, picture, &mut y));
-        y += MARGIN;
+    for row in pictures.chunks(columns.max(1)) {
+        let (top, mut left) = (y, MARGIN);
+        for picture in row {
+            let mut bottom = top;
+            let own = draw(&mut canvas, picture, left, &mut bottom);
+            (width, y) = (width.max(left - MARGIN + own), y.max(bottom + MARGIN));
+            left += own.max(MIN_TEXT_WIDTH) + 2.0 * MARGIN;
+        }
     }
     let (width, height) = ((width + 2.0 * MARGIN).ceil(), y.ceil());
     let titles: Vec<_> = pictures.iter().map(|picture| picture.title).filter(|title| !title.is_empty()).collect();
@@ -38,7 +48,7 @@ pub fn svg(pictures: &[Picture<'_>]) -> String {
 }
 
 /// Draws from `y` down, and moves it on. Returns the width.
-fn draw(canvas: &mut Canvas, picture: &Picture<'_>, y: &mut f64) -> f64 {
+fn draw(canvas: &mut Canvas, picture: &Picture<'_>, left: f64, y: &mut f64) -> f64 {
     let (scene, notice) = excerpt::choose(picture.graph);
     let layout = Layout::of(&scene);
     let bounds = layout.bounds();
@@ -52,7 +62,7 @@ fn draw(canvas: &mut Canvas, picture: &Picture<'_>, y: &mut f64) -> f64 {
     let (mut width, top) = (bounds.size.width, *y);
     canvas.line(r#"<g class="picture">"#);
     for (paragraph, colour) in texts.filter(|(paragraph, _)| !paragraph.lines.is_empty()) {
-        canvas.text(&paragraph, point(MARGIN, *y), Anchor::Start, colour);
+        canvas.text(&paragraph, point(left, *y), Anchor::Start, colour);
         width = width.max(paragraph.size().width);
         *y += paragraph.size().height + 5.0;
     }
@@ -60,7 +70,7 @@ fn draw(canvas: &mut Canvas, picture: &Picture<'_>, y: &mut f64) -> f64 {
     if !scene.figures.is_empty() {
         *y += if *y > top { 16.0 } else { 0.0 };
         let shift =
-            point((MARGIN + (width - bounds.size.width) / 2.0 - bounds.left()).round(), (*y - bounds.top()).round());
+            point((left + (width - bounds.size.width) / 2.0 - bounds.left()).round(), (*y - bounds.top()).round());
         // An unknown colour name falls back on what is inherited from here.
         canvas.line(format_args!(
             r#"<g transform="translate({shift})" fill="{PAPER}" stroke="{INK}" stroke-linejoin="round" stroke-linecap="round">"#
