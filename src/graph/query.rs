@@ -119,16 +119,19 @@ impl Graph {
             .unwrap_or_else(|| noun.clone())
     }
 
-    /// An element's type and name, for an error message.
+    /// An element's type and its name or id, for those who write rules.
     pub fn describe(&self, element: impl Into<Element>) -> String {
         let element = element.into();
-        let ty = &self.declaration(element).name;
-        match (self.text(element, "name"), self.origin(element)) {
-            _ if element.as_edge().is_some() => format!("{ty} `{}`", self.title(element)),
-            ("", Some(origin)) => format!("{ty} `{}`", origin.id),
-            ("", None) => format!("{ty} {element}"),
-            _ => format!("{ty} `{}`", self.title(element)),
-        }
+        let called = |node: NodeId| match (self.text(node, "name").trim(), self.origin(node)) {
+            ("", Some(origin)) => origin.id.to_string(),
+            ("", None) => Element::Node(node).to_string(),
+            _ => self.title(node),
+        };
+        let name = match element {
+            Element::Node(node) => called(node),
+            Element::Edge(edge) => format!("{} -> {}", called(self.source(edge)), called(self.target(edge))),
+        };
+        format!("{} `{name}`", self.declaration(element).name)
     }
 
     /// An error that points to where the element came from, if that is a file.

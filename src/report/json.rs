@@ -48,7 +48,7 @@ pub enum TracedStep {
 
 impl TracedStep {
     pub fn applied(step: &Step<'_>, graph: &Graph) -> Self {
-        let bindings = step.bindings.iter().map(|&(name, element)| (name.to_owned(), graph.describe(element)));
+        let bindings = step.bindings.iter().map(|&(name, _)| name.to_owned()).zip(step.described.iter().cloned());
         Self::Applied { rule: step.rule.to_owned(), bindings: bindings.collect(), changes: step_changes(step, graph) }
     }
 }

@@ -27,14 +27,17 @@ pub fn profile_text(grammar: &Grammar, outcome: &Outcome) -> String {
     ))
 }
 
-/// The rule and its bindings. `graph` is the one after the step.
-pub fn step_headline(step: &Step<'_>, graph: &Graph) -> String {
-    let bindings: Vec<_> =
-        step.bindings.iter().map(|&(name, element)| format!("{name} = {}", graph.describe(element))).collect();
-    format!("{}. {}{}{}", step.number, step.rule, if bindings.is_empty() { "" } else { ": " }, bindings.join(", "))
+pub fn step_headline(step: &Step<'_>) -> String {
+    format!(
+        "{}. {}{}{}",
+        step.number,
+        step.rule,
+        if step.bindings.is_empty() { "" } else { ": " },
+        step.bindings_text()
+    )
 }
 
-/// A line for each change.
+/// A line for each change. `graph` is the one after the step.
 pub fn step_changes(step: &Step<'_>, graph: &Graph) -> Vec<String> {
     let value = |value: &Value| value.as_text().map_or_else(|| value.to_string(), |text| format!("{text:?}"));
     let label = |element: Element| match step.bindings.iter().find(|&&(_, bound)| bound == element) {
@@ -58,7 +61,7 @@ pub fn step_changes(step: &Step<'_>, graph: &Graph) -> Vec<String> {
 
 pub fn step_text(step: &Step<'_>, graph: &Graph) -> String {
     printable(
-        &std::iter::once(step_headline(step, graph))
+        &std::iter::once(step_headline(step))
             .chain(step_changes(step, graph).iter().map(|line| format!("    {line}")))
             .collect::<Vec<_>>(),
     )

@@ -131,7 +131,7 @@ impl Observer for Stepper {
         });
         let pictures =
             vec![self.picture("Before", before, matched.chain(deleted)), self.picture("After", graph, changed)];
-        self.frames.push(Frame { headline: step_headline(step, graph), changes: step_changes(step, graph), pictures });
+        self.frames.push(Frame { headline: step_headline(step), changes: step_changes(step, graph), pictures });
         self.before.iter_mut().for_each(|(before, _)| *before = graph.clone());
     }
 

@@ -102,7 +102,8 @@ impl<'a, 'g> Driver<'a, 'g> {
                 Value::Int(count) => self.all((0..count).map(|_| &**body)),
                 other => Err(times
                     .span()
-                    .error(format!("`Repeat` needs a whole number, and this is the {} `{other}`", other.kind_name()))),
+                    .error(format!("`Repeat` needs a whole number, and this is the {} `{other}`", other.kind_name()))
+                    .hint("write a script such as \"3\" or \"params.n\"")),
             },
             Control::AsLongAsPossible(body) => self.repeat_while(|this| this.attempt(body)).map(|()| true),
             Control::Try(parts) => Ok(self.attempt(&parts[0])? || self.execute(&parts[1])?),
@@ -276,13 +277,15 @@ impl<'a, 'g> Driver<'a, 'g> {
         if !self.observer.wants_steps() {
             return self.timed(rule, 1, |this| this.run.apply_bound(rule));
         }
-        let bindings = self.run.bound(rule).bindings().collect();
+        let bindings: Vec<_> = self.run.bound(rule).bindings().collect();
+        let described = bindings.iter().map(|&(_, element)| self.run.graph().describe(element)).collect();
         let lengths: Vec<usize> = self.run.world.sections.iter().map(|section| section.text().len()).collect();
         let start = self.run.world.journal.changes.len();
         self.run.holds += 1;
         let changed = self.timed(rule, 1, |this| this.run.apply_bound(rule))?;
         let effects = step::effects(self.run.grammar, &self.run.world, start, &lengths);
-        self.observer.stepped(&Step { number: self.steps, rule: &rule.name, bindings, effects }, self.run.graph());
+        self.observer
+            .stepped(&Step { number: self.steps, rule: &rule.name, bindings, described, effects }, self.run.graph());
         self.run.let_go();
         Ok(changed)
     }

@@ -50,7 +50,10 @@ impl GrammarFile {
         let (inherited, mut seen) = (all.len(), rustc_hash::FxHashSet::default());
         for (name, entry) in own {
             if !seen.insert(name.as_str()) {
-                return Err(name.span(&self.source).error(format!("there are two {what} called `{}`", **name)));
+                return Err(name
+                    .span(&self.source)
+                    .error(format!("there are two {what} called `{}`", **name))
+                    .hint("give one of them another name"));
             }
             match all[..inherited].iter_mut().find(|(known, _)| *known == **name) {
                 Some((_, replaced)) => *replaced = entry,

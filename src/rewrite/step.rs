@@ -11,7 +11,21 @@ pub struct Step<'g> {
     pub rule: &'g str,
     /// The named labels of the left side.
     pub bindings: Vec<(&'g str, Element)>,
+    /// The same elements in words, as they were before the step.
+    pub described: Vec<String>,
     pub effects: Vec<Effect<'g>>,
+}
+
+impl Step<'_> {
+    /// Each label with its element, for a message.
+    pub fn bindings_text(&self) -> String {
+        self.bindings
+            .iter()
+            .zip(&self.described)
+            .map(|((name, _), element)| format!("{name} = {element}"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -47,9 +47,8 @@ impl Interpreter<'_> {
         let matches: Vec<Found> = (self.naive.size() <= 50).then(|| self.naive.matches(self.spec))?;
         let Some(first) = matches.iter().find(|(rule, _)| rules.contains(rule)) else { return Some(false) };
         let (mut taken, mode) = (BTreeSet::new(), self.mode);
-        for found in matches
-            .iter()
-            .filter(|found| if mode == Mode::Parallel { found.0 == first.0 } else { *found == first })
+        for found in
+            matches.iter().filter(|found| if mode == Mode::Parallel { found.0 == first.0 } else { *found == first })
         {
             let nodes = found.1.iter().filter(|(label, _)| label.starts_with('n')).map(|(_, &node)| node);
             if nodes.clone().all(|node| !taken.contains(&node))

@@ -15,6 +15,7 @@ const FONTS: &str = "Helvetica, Arial, 'Liberation Sans', sans-serif";
 /// Text wraps at the width of the drawing, within these bounds.
 const MIN_TEXT_WIDTH: f64 = 520.0;
 const MAX_TEXT_WIDTH: f64 = 900.0;
+const MIN_COLUMN_WIDTH: f64 = 340.0;
 const MAX_CAPTION_LINES: usize = 50;
 
 /// One standalone SVG; several pictures are stacked.
@@ -32,7 +33,7 @@ pub fn svg_in_columns(pictures: &[Picture<'_>], columns: usize) -> String {
             let mut bottom = top;
             let own = draw(&mut canvas, picture, left, &mut bottom);
             (width, y) = (width.max(left - MARGIN + own), y.max(bottom + MARGIN));
-            left += own.max(MIN_TEXT_WIDTH) + 2.0 * MARGIN;
+            left += own.max(MIN_COLUMN_WIDTH) + 2.0 * MARGIN;
         }
     }
     let (width, height) = ((width + 2.0 * MARGIN).ceil(), y.ceil());

@@ -66,14 +66,14 @@ impl Sandbox {
         outcome.map_err(|(error, at)| error.at(locate(code, at)))
     }
 
-    /// Whether an action could delete something or, if `in_any_way`, change anything but the emitted text.
+    /// Whether an action could delete something or end the run or, if `in_any_way`, change anything but the emitted text.
     pub fn may_change(&self, action: &Script, in_any_way: bool) -> bool {
         let helpers =
             self.helpers.values().filter(|_| self.helpers.keys().any(|(name, _)| mentions(action.text(), name)));
         let changes = |text: &str| {
             // Any `=` might assign. To be unsure too often is the safe side.
             let assigns = text.contains('=');
-            mentions(text, "delete")
+            ["delete", "fail", "throw"].iter().any(|word| mentions(text, word))
                 || in_any_way && (assigns || mentions(text, "add_node") || mentions(text, "add_edge"))
         };
         changes(action.text()) || helpers.into_iter().any(|code| changes(&code.text))

@@ -251,10 +251,13 @@ impl Sandbox {
     pub fn test(&self, script: &Script, world: &World, ids: &[u32], reads: &mut Vec<Dependency>) -> Result<bool> {
         let answer = self.evaluate(script, Access::Read(world, reads), ids, (&[], &[]))?;
         answer.as_bool().map_err(|_| {
-            script.span().error(format!(
-                "a condition must be true or false, and this is {}",
-                self.engine.map_type_name(answer.type_name())
-            ))
+            script
+                .span()
+                .error(format!(
+                    "a condition must be true or false, and this is {}",
+                    self.engine.map_type_name(answer.type_name())
+                ))
+                .hint("compare it with something, and put no `;` at the end")
         })
     }
 

@@ -217,6 +217,14 @@ fn endless(words: Words<'_>) -> Option<Diagnostic> {
     if !after.holds(rule, words.metamodel(), &stays) || rule.body.each.iter().any(|each| takes_away(&each.part)) {
         return None;
     }
+    // A rule that is there to end the run with an error needs nothing else to stop it.
+    if rule
+        .action
+        .as_ref()
+        .is_some_and(|action| ["fail(", "throw "].iter().any(|word| action.text().trim_start().starts_with(word)))
+    {
+        return None;
+    }
     let calls_rhai = rule.lhs.calls_rhai();
     let acts = rule.action.as_ref().filter(|action| words.grammar.sandbox.may_change(action, is_tested));
     let undoes = |other: &&Rule| {

@@ -8,7 +8,7 @@ use crate::rewrite::pattern::{Label, Slot};
 use crate::rewrite::plan::{Check, Demands, Plan, Planner};
 use crate::rewrite::rule::Rule;
 use crate::rewrite::script::Expression;
-use crate::rewrite::{Grammar, Match, Mode, Observer, Run, RunOptions, Step};
+use crate::rewrite::{Grammar, Match, Observer, Run, RunOptions, Step};
 
 /// The graph is looked at before this many of the first steps, and at the end.
 const STEPS_EXAMINED: u64 = 100;
@@ -26,59 +26,41 @@ impl Grammar {
     /// Runs the grammar, and returns whether the rule was applied, with the explanation.
     pub fn why(&self, rule: &str, graph: &Graph, options: &RunOptions) -> Result<(bool, Diagnostic)> {
         let rule = self.rule(rule)?;
-        let mut history = History { rule: &rule.name, first: None, steps: Vec::new(), total: 0 };
+        let mut history = History { rule: &rule.name, first: None, events: Vec::new(), total: 0 };
         let mut run = Run::start(self, graph.clone(), options)?;
         let start = run.checkpoint();
         let ended = run.run_rules(&mut history);
-        if let Some((step, bindings)) = history.first {
-            let message = format!(
-                "rule `{}` does apply: {} times in {} steps",
-                rule.name, run.applications[rule.index], history.total
-            );
-            return Ok((
-                true,
-                rule.span.error(message).note().remark(format!("the first time is step {step}{bindings}")),
-            ));
-        }
-        let at_the_end = run.miss(rule, None)?;
-        let mut best = (format!("after step {}, the last", history.total), at_the_end);
-        let mut taken_by = None;
-        // The history is replayed, since an observer cannot search while the run goes on.
-        run.rollback(&start);
-        for (number, step) in
-            history.steps.iter().enumerate().filter(|_| options.mode == Mode::First && self.control.is_none())
-        {
-            let Some(next) = run.choices()?.into_iter().find(|found| {
-                found.rule() == step.0 && found.bindings().map(|(_, element)| element).eq(step.1.iter().copied())
-            }) else {
-                break;
-            };
-            let miss = run.miss(rule, Some(&next))?;
-            let has_match = miss.nearness.1 > 0;
-            if miss.nearness > best.1.nearness || number == 0 && miss.nearness == best.1.nearness {
-                best = (if number == 0 { "at the start".to_owned() } else { format!("after step {number}") }, miss);
+        let (count, at_the_end) = (run.applications[rule.index], run.miss(rule, None)?);
+        let explanation = match &history.first {
+            Some(first) => {
+                let message = format!("rule `{}` does apply: {count} times in {} steps", rule.name, history.total);
+                rule.span
+                    .error(message)
+                    .remark(first)
+                    .remark(format!("in the end, {}", at_the_end.diagnostic.message()))
             }
-            let described = next.describe(run.graph());
-            run.apply(&next)?;
-            if has_match && taken_by.is_none() && !run.bind_least(rule)? {
-                taken_by = Some(format!("its last match goes at step {}, with {described}", number + 1));
+            None if history.total == 0 => at_the_end.diagnostic,
+            None => {
+                // The history is replayed, since an observer cannot search while the run goes on.
+                run.rollback(&start);
+                run.nearest_miss(rule, &history.events, at_the_end)?
             }
-        }
-        let (moment, Miss { diagnostic, .. }) = best;
-        let mut diagnostic = diagnostic.note().remark(format!("this is as near as it comes, {moment}"));
-        diagnostic = taken_by.into_iter().fold(diagnostic, Diagnostic::remark);
-        diagnostic = ended.err().into_iter().fold(diagnostic, |diagnostic, error| {
-            diagnostic.remark(format!("the run ends early: {}", error.message()))
-        });
-        Ok((false, diagnostic))
+        };
+        let early = ended.err().map(|error| format!("the run ends early: {}", error.message()));
+        Ok((history.first.is_some(), early.into_iter().fold(explanation.note(), Diagnostic::remark)))
     }
+}
+
+enum Event {
+    Applied(String, Vec<Element>),
+    RolledBack(u64),
 }
 
 struct History<'a> {
     rule: &'a str,
-    first: Option<(u64, String)>,
-    /// Each rule with its bindings.
-    steps: Vec<(String, Vec<Element>)>,
+    first: Option<String>,
+    /// The first few.
+    events: Vec<Event>,
     total: u64,
 }
 
@@ -87,24 +69,60 @@ impl Observer for History<'_> {
         true
     }
 
-    fn stepped(&mut self, step: &Step<'_>, graph: &Graph) {
+    fn stepped(&mut self, step: &Step<'_>, _: &Graph) {
         self.total = step.number;
-        if step.rule == self.rule && self.first.is_none() {
-            self.first = Some((
-                step.number,
-                step.bindings
-                    .iter()
-                    .map(|(name, element)| format!(", {name} = {}", graph.describe(*element)))
-                    .collect(),
+        if step.rule == self.rule {
+            self.first
+                .get_or_insert_with(|| format!("the first time is step {}: {}", step.number, step.bindings_text()));
+        }
+        if self.total <= STEPS_EXAMINED {
+            self.events.push(Event::Applied(
+                step.rule.to_owned(),
+                step.bindings.iter().map(|&(_, element)| element).collect(),
             ));
         }
-        if step.number <= STEPS_EXAMINED {
-            self.steps.push((step.rule.to_owned(), step.bindings.iter().map(|&(_, element)| element).collect()));
-        }
+    }
+
+    fn rolled_back(&mut self, applications: u64, _: &Graph) {
+        self.events.extend((self.total <= STEPS_EXAMINED).then_some(Event::RolledBack(applications)));
     }
 }
 
 impl<'g> Run<'g> {
+    fn nearest_miss(&mut self, rule: &'g Rule, events: &[Event], at_the_end: Miss) -> Result<Diagnostic> {
+        let (mut best, mut moment, mut taken_by) = (at_the_end, "at the end of the run".to_owned(), None);
+        let (mut checkpoints, mut steps) = (Vec::new(), 0);
+        for event in events {
+            let (name, elements) = match event {
+                Event::Applied(name, elements) => (name, elements),
+                Event::RolledBack(count) => {
+                    checkpoints
+                        .drain(checkpoints.len().saturating_sub(*count as usize)..)
+                        .take(1)
+                        .for_each(|before| self.rollback(&before));
+                    continue;
+                }
+            };
+            let is_next = |found: &Match<'g>| found.bindings().map(|(_, element)| element).eq(elements.iter().copied());
+            // A step that needed a `Call`'s arguments cannot be repeated, and ends the replay.
+            let Some(next) = self.matches_of([self.grammar.rule(name)?])?.into_iter().find(is_next) else { break };
+            let miss = self.miss(rule, Some(&next))?;
+            let had_match = miss.nearness.1 > 0;
+            if miss.nearness > best.nearness || steps == 0 && miss.nearness == best.nearness {
+                (best, moment) =
+                    (miss, if steps == 0 { "at the start".to_owned() } else { format!("after step {steps}") });
+            }
+            let described = next.describe(self.graph());
+            checkpoints.push(self.checkpoint());
+            self.apply(&next)?;
+            steps += 1;
+            if had_match && taken_by.is_none() && !self.bind_least(rule)? {
+                taken_by = Some(format!("its last match goes at step {steps}, with {described}"));
+            }
+        }
+        Ok(taken_by.into_iter().fold(best.diagnostic.remark(format!("it comes nearest {moment}")), Diagnostic::remark))
+    }
+
     /// `next` is the step that the run takes from here.
     fn miss(&mut self, rule: &'g Rule, next: Option<&Match<'g>>) -> Result<Miss> {
         let words = Words { grammar: self.grammar, rule };
@@ -153,7 +171,7 @@ impl<'g> Run<'g> {
 
     fn overtaken(&self, found: &Match<'g>, next: Option<&Match<'g>>) -> Diagnostic {
         let (rule, graph) = (found.rule, self.graph());
-        let diagnostic = match next.map(|next| next.rule) {
+        let diagnostic = match next.map(|next| next.rule).filter(|_| self.grammar.control.is_none()) {
             Some(other) if other.priority < rule.priority => {
                 let message = format!(
                     "rule `{}` matches, but `{}` goes first: its priority is {}, and this one's {}",
