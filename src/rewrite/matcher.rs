@@ -1,9 +1,10 @@
 //! Runs search plans against the graph.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::pattern::Slot;
-use super::plan::{ALL_GUARDS, Bind, Check, DANGLING_GUARD, Guards, Plan};
+use super::plan::{ALL_GUARDS, Bind, Check, DANGLING_GUARD, Guards, NestedSearch, Plan};
 use super::replacement::{Each, Instance};
 use super::rule::Rule;
 use super::script::{Dependency, Expression, Sandbox, Scalar};
@@ -11,6 +12,8 @@ use super::world::{Key, World};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::graph::{Direction, EdgeId, Element, NO_EDGE, NodeId, Port, TypeId, Value};
 
+/// A search that tries more candidates than this is long.
+pub(super) const LIGHT_WORK: u64 = 12;
 /// What a call of Rhai counts as, in candidates.
 const SCRIPT_WORK: u64 = 8;
 
@@ -26,6 +29,8 @@ pub(super) struct Notes {
     /// Ends the search.
     pub error: Option<Diagnostic>,
     reads: Vec<Dependency>,
+    /// By nested pattern and the elements around it: when it was last found, and where.
+    bookmarks: FxHashMap<(usize, Key), (u64, Key)>,
 }
 
 impl Notes {
@@ -234,9 +239,9 @@ impl<'m> Matcher<'m> {
                 self.work += ends.len() as u64;
                 (ends.binary_search(&path.ends[1].node(ids)).is_ok(), *guard)
             }
-            Check::Nested { wanted, plan, guard } => {
+            Check::Nested { wanted, search, guard } => {
                 self.depth += 1;
-                let found = self.first(plan, false);
+                let found = self.is_there(search);
                 self.depth -= 1;
                 (found == *wanted && self.notes.error.is_none(), *guard)
             }
@@ -253,6 +258,25 @@ impl<'m> Matcher<'m> {
             self.notes.failed |= guard;
         }
         passed
+    }
+
+    /// Where the last search was long, this one starts at what that found. So "unless some neighbour is
+    /// unfinished" does not walk through all the finished ones each time that another finishes.
+    #[inline]
+    fn is_there(&mut self, search: &NestedSearch) -> bool {
+        let place = |ids: &[u32]| (std::ptr::from_ref(search).addr(), key_of(&search.outer, ids));
+        let (work, notes) = (self.work, &mut *self.notes);
+        let bookmark = (!notes.bookmarks.is_empty()).then(|| notes.bookmarks.remove(&place(&notes.ids))).flatten();
+        // An undo frees ids, which may now be those of other elements.
+        let bookmark = bookmark.filter(|(undos, _)| *undos == self.world.undos);
+        bookmark.iter().for_each(|(_, ids)| notes.ids[search.own.clone()].copy_from_slice(ids));
+        let found = bookmark.is_some() && self.first(&search.plan, true) || self.first(&search.plan, false);
+        if found && (bookmark.is_some() || self.work > work + LIGHT_WORK) {
+            self.notes
+                .bookmarks
+                .insert(place(&self.notes.ids), (self.world.undos, self.notes.ids[search.own.clone()].into()));
+        }
+        found
     }
 
     /// What applying the rule here would delete, sorted.

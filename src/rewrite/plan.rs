@@ -3,6 +3,7 @@
 //! Whatever labels are bound beforehand, a plan binds the rest in match order. So it finds matches
 //! from the least to the greatest, and can resume from any of them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::pattern::{Label, PathTest, Pattern, Slot};
@@ -27,6 +28,13 @@ pub(super) struct Plan {
     pub steps: Vec<Step>,
     /// Tests that may call Rhai, whose reads are not known until they run.
     pub last: Vec<Check>,
+}
+
+pub(super) struct NestedSearch {
+    pub plan: Plan,
+    /// The labels around it that it stands on, and its own.
+    pub outer: Vec<Slot>,
+    pub own: Range<usize>,
 }
 
 pub(super) struct Step {
@@ -97,7 +105,7 @@ pub(super) enum Check {
     Path(Arc<PathTest>, Guards),
     Nested {
         wanted: bool,
-        plan: Arc<Plan>,
+        search: Arc<NestedSearch>,
         guard: Guards,
     },
     /// The whole condition. It is skipped where its native parts are all of it and all had an answer.
@@ -137,11 +145,14 @@ impl Planner<'_> {
                 .push(Check::Script { script: Arc::clone(&condition.script), always: !condition.is_all_native });
         }
         for (wanted, nested) in &pattern.nested {
-            let check =
-                Check::Nested { wanted: *wanted, plan: Arc::new(self.nested_plan(nested)), guard: next_guard() };
+            let outer: Vec<Slot> =
+                self.slots_read(nested).into_iter().filter(|slot| slot.index() < nested.labels.start).collect();
+            let search =
+                NestedSearch { plan: self.nested_plan(nested), outer: outer.clone(), own: nested.labels.clone() };
+            let check = Check::Nested { wanted: *wanted, search: Arc::new(search), guard: next_guard() };
             match nested.calls_rhai() {
                 true => demands.last.push(check),
-                false => demands.early.push((self.slots_read(nested), check)),
+                false => demands.early.push((outer, check)),
             }
         }
         demands

@@ -68,6 +68,8 @@ pub(super) struct World {
     handled: [IdSet; 2],
     names: FxHashMap<Text, u32>,
     pub journal: Journal,
+    /// How often something has been undone.
+    pub undos: u64,
 }
 
 impl World {
@@ -81,6 +83,7 @@ impl World {
             handled: Default::default(),
             names: FxHashMap::default(),
             journal: Journal::default(),
+            undos: 0,
         }
     }
 
@@ -211,6 +214,7 @@ impl World {
     /// Undoes the changes after the first `length`.
     pub fn undo_to(&mut self, length: usize) {
         const KEPT: &str = "the journal keeps this for each such change";
+        self.undos += 1;
         let Journal { changes, replaced, rows, keys, names } = &mut self.journal;
         for change in changes.drain(length..).rev() {
             match change {

@@ -11,14 +11,12 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
 use crate::graph::{EdgeId, Graph, IdSet};
-use crate::rewrite::matcher::Matcher;
+use crate::rewrite::matcher::{LIGHT_WORK, Matcher};
 use crate::rewrite::plan::Guards;
 use crate::rewrite::rule::Rule;
 use crate::rewrite::trigger::Anchor;
 use crate::rewrite::world::{Key, World};
 
-/// A search that tries more candidates than this makes its root heavy.
-const LIGHT_WORK: u64 = 12;
 /// A mark copies this many leads and pending changes at most. With more, a rollback starts the rule afresh.
 const MAX_COPIED: usize = 32;
 

@@ -285,8 +285,9 @@ fn failed_test(words: Words<'_>, test: &Check, matcher: &mut Matcher<'_>, graph:
             .error(format!("another rule has handled `{}` already", words.name(*slot)))
             .hint("`handles` is shared by all rules, and `once` is not"),
         Check::NotYetApplied(_) => rule.span.error("`once` rules it out"),
-        Check::Nested { wanted, plan, .. } => {
-            let own: Vec<Slot> = plan
+        Check::Nested { wanted, search, .. } => {
+            let own: Vec<Slot> = search
+                .plan
                 .steps
                 .iter()
                 .flat_map(|step| step.bind.slots())
