@@ -5,19 +5,22 @@ use std::sync::Arc;
 
 use encoding_rs::UTF_8;
 
+use super::json;
 use super::xmi::EXPORT_HINT;
 use crate::diagnostic::{Diagnostic, Source};
 
 pub(super) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
 const HEAD_BYTES: usize = 4096;
-const EXTENSIONS: [&str; 10] = ["uml", "xmi", "xml", "mdxml", "puml", "plantuml", "pu", "wsd", "txt", "ron"];
+const EXTENSIONS: [&str; 12] =
+    ["uml", "xmi", "xml", "mdxml", "puml", "plantuml", "pu", "wsd", "txt", "ron", "json", "graphml"];
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
     Xml,
     PlantUml,
     Ron,
+    Json,
 }
 
 impl Format {
@@ -26,8 +29,10 @@ impl Format {
             Some(Self::Xml)
         } else if ron_struct_name(text) == Some("Model") {
             Some(Self::Ron)
+        } else if text.lines().any(|line| after_keyword(line, "@start").is_some()) {
+            Some(Self::PlantUml)
         } else {
-            text.lines().any(|line| after_keyword(line, "@start").is_some()).then_some(Self::PlantUml)
+            (text.trim_start().starts_with('{') && !is_star_uml(text)).then_some(Self::Json)
         }
     }
 }
@@ -40,11 +45,19 @@ pub fn is_model_file(path: &Path, head: &[u8]) -> bool {
     }
     let (text, ..) = UTF_8.decode(&head[..head.len().min(HEAD_BYTES)]);
     match Format::of(&text) {
+        Some(Format::Xml) if text.contains("<graphml") => {
+            [r#"attr.name="metamodel""#, r#"attr.name="type""#].iter().any(|key| text.replace('\'', "\"").contains(key))
+        }
         Some(Format::Xml) => ["xmlns:uml", "xmlns:UML", "<XMI"].iter().any(|sign| text.contains(sign)),
         Some(Format::PlantUml) => text.lines().any(|line| after_keyword(line, "@startuml").is_some()),
         Some(Format::Ron) => true,
+        Some(Format::Json) => json::starts_like_a_model(&text),
         None => false,
     }
+}
+
+fn is_star_uml(text: &str) -> bool {
+    text.contains("\"_type\"") && json::outer_keys(text).0.iter().any(|key| key == "_type")
 }
 
 /// The rest of a line that starts with `keyword`, in any letter case.
@@ -67,11 +80,11 @@ fn ron_struct_name(mut text: &str) -> Option<&str> {
 
 pub(super) fn unknown_format(source: &Arc<Source>) -> Diagnostic {
     const FORMATS: &str =
-        "a model is Eclipse UML2 XMI, PlantUML between `@startuml` and `@enduml`, or RON that starts with `Model(`";
+        "a model is XMI, GraphML, JSON, PlantUML between `@startuml` and `@enduml`, or RON that starts with `Model(`";
     let (name, text) = (source.name(), source.text().trim_start());
     match ron_struct_name(text) {
         _ if text.is_empty() => Diagnostic::new(format!("{name} is empty")).hint(FORMATS),
-        _ if text.starts_with('{') && text.contains("\"_type\"") => {
+        _ if is_star_uml(text) => {
             Diagnostic::new(format!("{name} is a StarUML project, which regraft does not read")).hint(EXPORT_HINT)
         }
         Some(kind) if !kind.is_empty() => {

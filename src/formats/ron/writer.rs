@@ -2,14 +2,13 @@
 //!
 //! Strings and floats are written with `{:?}`: RON's literals are Rust's.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::graph::{Element, Graph, Text, Value};
+use crate::formats::ids::Ids;
+use crate::graph::{Element, Graph, Value};
 use crate::notation::FORMAT_VERSION;
 
 /// Reading the result and writing it again gives the same text.
 pub fn write_ron(name: &str, id: &str, graph: &Graph) -> String {
-    let writer = Writer { graph, ids: unique_ids(graph) };
+    let writer = Writer { graph, ids: Ids::new(graph) };
     let mut text = format!("Model(\n    version: {FORMAT_VERSION},\n");
     if id != name {
         text += &format!("    id: {id:?},\n");
@@ -20,29 +19,17 @@ pub fn write_ron(name: &str, id: &str, graph: &Graph) -> String {
     text + ")\n"
 }
 
-/// Ids from files are handed out first, so that a made-up one never displaces them.
-fn unique_ids(graph: &Graph) -> FxHashMap<Element, Text> {
-    let (mut ids, mut taken) = (FxHashMap::default(), FxHashSet::default());
-    for element in graph.elements() {
-        if let Some(origin) = graph.origin(element).filter(|origin| taken.insert(origin.id.clone())) {
-            ids.insert(element, origin.id.clone());
-        }
+/// Unlike `==`, this tells 0.0 from -0.0.
+fn is_same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
+        _ => a == b,
     }
-    for element in graph.elements() {
-        ids.entry(element).or_insert_with(|| {
-            let mut id = Text::from(element.to_string());
-            while !taken.insert(id.clone()) {
-                id += "_";
-            }
-            id
-        });
-    }
-    ids
 }
 
 struct Writer<'a> {
     graph: &'a Graph,
-    ids: FxHashMap<Element, Text>,
+    ids: Ids,
 }
 
 impl Writer<'_> {
@@ -70,7 +57,7 @@ impl Writer<'_> {
     /// None if all have their default values.
     fn attributes(&self, element: Element) -> Option<String> {
         let entries = self.graph.declaration(element).attributes.iter().filter_map(|attribute| {
-            let value = self.graph.value(element, attribute.id).filter(|&value| *value != attribute.default)?;
+            let value = self.graph.value(element, attribute.id).filter(|&value| !is_same(value, &attribute.default))?;
             Some(format!("{:?}: {}", attribute.name, self.value(value)))
         });
         let entries: Vec<String> = entries.collect();
@@ -88,8 +75,7 @@ impl Writer<'_> {
         }
     }
 
-    /// The id in quotes. A list may still refer to a deleted element, which has none in the file.
     fn id(&self, element: Element) -> String {
-        self.ids.get(&element).map_or_else(|| format!("\"deleted {element}\""), |id| format!("{:?}", id.as_str()))
+        format!("{:?}", self.ids.of(element).as_str())
     }
 }

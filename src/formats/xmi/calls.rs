@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::parser;
 use super::roles::Role;
-use super::tree::{Document, Xml};
-use crate::diagnostic::{Result, Source, read_bytes};
+use crate::diagnostic::{Result, read_bytes};
+use crate::formats::xml::{self, Document, Xml, sibling_path};
 
 /// A behaviour or an operation. The default stands for a missing one.
 #[derive(Clone, Default)]
@@ -48,28 +47,9 @@ impl<'a> Calls<'a> {
     }
 }
 
-/// None for `pathmap://` and other URLs, for absolute paths and for missing files.
-fn sibling_path(model: &str, reference: &str) -> Option<PathBuf> {
-    let path = Path::new(model).parent()?.join(percent_decoded(reference));
-    (!reference.contains(':') && !reference.starts_with('/') && path.is_file()).then_some(path)
-}
-
-fn percent_decoded(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next().unwrap_or("").as_bytes().to_vec();
-    for piece in pieces {
-        let escaped = piece.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
-        let (byte, rest) = escaped.unwrap_or((b'%', piece));
-        bytes.push(byte);
-        bytes.extend(rest.as_bytes());
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
-}
-
 fn read_callees(path: &Path) -> Result<Callees> {
-    let (name, bytes) = (path.display().to_string(), read_bytes(path)?);
-    let source = Source::decode(&name, &bytes, parser::declared_encoding(&name, &bytes)?)?;
-    Ok(callees_in(&parser::parse(&source)?.indexed()?))
+    let source = xml::decode(&path.display().to_string(), &read_bytes(path)?)?;
+    Ok(callees_in(&xml::parse(&source)?.indexed()?))
 }
 
 fn callees_in(document: &Document<'_>) -> Callees {

@@ -3,8 +3,8 @@
 //! Other editors use the same words differently: Enterprise Architect calls its joins `ForkNode`,
 //! and Visual Paradigm keeps actions outside their activity.
 
-use super::tree::Xml;
 use crate::diagnostic::Result;
+use crate::formats::xml::Xml;
 
 pub const EXPORT_HINT: &str = "export the model as Eclipse UML2 XMI (`.uml`), or write the diagram in PlantUML";
 
@@ -15,6 +15,14 @@ pub(super) fn require_eclipse(root: Xml<'_>) -> Result<()> {
         }
         None => Ok(()),
     }
+}
+
+/// Whether this is XMI that has nothing to do with UML or its editors.
+pub fn is_plain_emf(root: Xml<'_>) -> bool {
+    ["xmi:version", "xmlns:xmi"].iter().any(|sign| root.attribute(sign).is_some())
+        && root.attribute("xmlns:notation").is_none()
+        && uml_namespace(root).is_none()
+        && root.children().all(|child| !child.tag().starts_with("xmi:") || exporter(child).is_none())
 }
 
 /// What the file is, and the element that shows it.

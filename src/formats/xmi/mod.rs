@@ -1,26 +1,21 @@
 //! UML activities in XMI, as Eclipse UML2 and Papyrus save them.
 //!
-//! `tree` knows XML and XMI's ids, `dialect` tells editors apart, and the rest knows UML.
+//! `dialect` tells editors apart, and the rest knows UML.
 
 mod calls;
 mod dialect;
-mod parser;
 mod reader;
 mod roles;
-mod tree;
 mod values;
 
-use std::sync::Arc;
-
-pub(super) use dialect::EXPORT_HINT;
-pub(super) use parser::declared_encoding;
+pub(super) use dialect::{EXPORT_HINT, is_plain_emf};
 
 use super::activity::Vocabulary;
+use super::xml::Tree;
 use super::{Metamodels, Model};
-use crate::diagnostic::{Result, Source};
+use crate::diagnostic::Result;
 
-pub(super) fn read(source: &Arc<Source>, metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
-    let tree = parser::parse(source)?;
+pub(super) fn read(tree: &Tree<'_>, metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
     dialect::require_eclipse(tree.root())?;
     reader::read_activities(&tree.indexed()?, &Vocabulary::new(metamodels)?)
 }

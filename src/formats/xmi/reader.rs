@@ -4,10 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::{Callee, Calls};
 use super::roles::{self, Role};
-use super::tree::{Document, Xml};
 use super::values;
 use crate::diagnostic::Result;
 use crate::formats::activity::{Activity, Inscription, NodeKind, Vocabulary};
+use crate::formats::xml::{Document, Xml};
 use crate::formats::{Model, file_stem};
 use crate::graph::{NodeId, Origin};
 

@@ -1,7 +1,7 @@
 //! What each XML element is to an activity, told by its tag, its type and its parent's role.
 
-use super::tree::Xml;
 use crate::formats::activity::NodeKind;
+use crate::formats::xml::Xml;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {

@@ -1,6 +1,6 @@
 //! UML value specifications: guards, weights and join specifications.
 
-use super::tree::{Document, Xml};
+use crate::formats::xml::{Document, Xml};
 
 /// The value as a modeller reads it. A literal that holds its type's default is saved without one.
 pub(super) fn text<'a>(document: &Document<'a>, value: Xml<'a>) -> &'a str {

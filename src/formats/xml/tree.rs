@@ -7,9 +7,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Result, Source, Span};
+use crate::formats::ids::used_twice;
 use crate::graph::Origin;
 
-pub(super) struct Record<'a> {
+pub struct Record<'a> {
     pub tag: &'a str,
     /// The root is its own parent.
     pub parent: usize,
@@ -22,7 +23,7 @@ pub(super) struct Record<'a> {
 }
 
 /// Elements are in file order, so a parent comes before its children. There is always a root.
-pub(super) struct Tree<'a> {
+pub struct Tree<'a> {
     pub source: &'a Arc<Source>,
     pub records: Vec<Record<'a>>,
     pub attributes: Vec<(&'a str, Cow<'a, str>)>,
@@ -41,10 +42,7 @@ impl Tree<'_> {
         for element in root.subtree().filter(|element| !element.has_foreign_type()) {
             let Some(id) = element.id() else { continue };
             if let Some(index) = by_id.insert(id, element.index) {
-                return Err(element
-                    .span()
-                    .error(format!("the id `{id}` is used twice"))
-                    .hint(format!("its first use is on line {}", root.at(index).span().line())));
+                return Err(used_twice(id, &element.span(), root.at(index).span()));
             }
         }
         Ok(Document { root, by_id })
@@ -52,7 +50,7 @@ impl Tree<'_> {
 }
 
 /// A tree whose references can be followed.
-pub(super) struct Document<'a> {
+pub struct Document<'a> {
     pub root: Xml<'a>,
     by_id: FxHashMap<&'a str, usize>,
 }
@@ -70,7 +68,7 @@ impl<'a> Document<'a> {
 
 /// One element of a tree.
 #[derive(Clone, Copy)]
-pub(super) struct Xml<'a> {
+pub struct Xml<'a> {
     tree: &'a Tree<'a>,
     pub index: usize,
 }
@@ -90,6 +88,10 @@ impl<'a> Xml<'a> {
 
     pub fn local_tag(self) -> &'a str {
         without_prefix(self.tag())
+    }
+
+    pub fn text(self) -> &'a str {
+        &self.record().text
     }
 
     pub fn parent(self) -> Self {
@@ -126,7 +128,7 @@ impl<'a> Xml<'a> {
 
     /// A text property, which XMI writes as an attribute or as a child.
     pub fn property(self, name: &str) -> Option<&'a str> {
-        self.attribute(name).or_else(|| Some(&self.child(name)?.record().text))
+        self.attribute(name).or_else(|| Some(self.child(name)?.text()))
     }
 
     /// A reference property, which XMI writes as an attribute or as a child that is a link.
@@ -149,8 +151,11 @@ impl<'a> Xml<'a> {
 
     /// The metaclass, if it is written. XMI leaves it out where the tag implies it.
     pub fn uml_type(self) -> Option<&'a str> {
-        let written = self.attributes().find(|(key, _)| matches!(*key, "xmi:type" | "xsi:type"));
-        written.map(|(_, ty)| without_prefix(ty)).or_else(|| self.tag().strip_prefix("uml:"))
+        self.written_type().or_else(|| self.tag().strip_prefix("uml:"))
+    }
+
+    pub fn written_type(self) -> Option<&'a str> {
+        self.attributes().find(|(key, _)| matches!(*key, "xmi:type" | "xsi:type")).map(|(_, ty)| without_prefix(ty))
     }
 
     fn has_foreign_type(self) -> bool {

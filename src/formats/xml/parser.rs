@@ -20,8 +20,13 @@ const MAX_DEPTH: usize = 1_000;
 
 const CUT_SHORT: &str = "the file ends here: is it cut short?";
 
+/// Text in the encoding of its byte-order mark or its XML declaration, or else in UTF-8.
+pub fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Source>> {
+    Source::decode(name, bytes, declared_encoding(name, bytes)?)
+}
+
 /// The encoding that an XML declaration names, or else UTF-8.
-pub fn declared_encoding(name: &str, bytes: &[u8]) -> Result<&'static Encoding> {
+fn declared_encoding(name: &str, bytes: &[u8]) -> Result<&'static Encoding> {
     let Ok(Event::Decl(declaration)) = Reader::from_reader(bytes).read_event() else { return Ok(UTF_8) };
     let Some(Ok(label)) = declaration.encoding() else { return Ok(UTF_8) };
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
@@ -30,7 +35,7 @@ pub fn declared_encoding(name: &str, bytes: &[u8]) -> Result<&'static Encoding> 
     })
 }
 
-pub(super) fn parse(source: &Arc<Source>) -> Result<Tree<'_>> {
+pub fn parse(source: &Arc<Source>) -> Result<Tree<'_>> {
     let mut reader = Reader::from_str(source.text());
     let mut parser = Parser { tree: Tree { source, records: Vec::new(), attributes: Vec::new() }, open: Vec::new() };
     loop {

@@ -1,0 +1,11 @@
+//! Graphs of any metamodel as GraphML.
+
+mod escape;
+mod reader;
+mod writer;
+
+pub(super) use reader::read;
+pub use writer::write_graphml;
+
+/// The key that holds an element's type. No attribute may have this name.
+const TYPE_KEY: &str = "type";

@@ -1,0 +1,9 @@
+//! XML as a tree of elements with their places, for UML, EMF and GraphML.
+
+mod links;
+mod parser;
+mod tree;
+
+pub(super) use links::{percent_decoded, sibling_path};
+pub(super) use parser::{decode, parse};
+pub(super) use tree::{Document, Tree, Xml};
