@@ -1,5 +1,9 @@
 //! Reading and writing model files. What holds for all formats is here; the rest is a module each.
 
+#[path = "formats/emf.rs"]
+mod emf;
+#[path = "formats/interchange.rs"]
+mod interchange;
 #[path = "formats/plantuml.rs"]
 mod plantuml;
 #[path = "formats/ron.rs"]
@@ -17,17 +21,29 @@ use regraft::graph::{Element, Metamodel, Value};
 const ORDER_XMI: &str = include_str!("fixtures/order.uml");
 const ORDER_PLANTUML: &str = include_str!("fixtures/order.puml");
 const ORDER_RON: &str = include_str!("fixtures/order.ron");
-const FIXTURES: [&str; 3] = [ORDER_XMI, ORDER_PLANTUML, ORDER_RON];
+const LIBRARY_XMI: &str = include_str!("fixtures/library.xmi");
+const ORDER_JSON: &str = include_str!("fixtures/order.json");
+const ORDER_GRAPHML: &str = include_str!("fixtures/order.graphml");
+const FIXTURES: [&str; 6] = [ORDER_XMI, ORDER_PLANTUML, ORDER_RON, ORDER_JSON, ORDER_GRAPHML, LIBRARY_XMI];
 
 static ACTIVITY: LazyLock<Arc<Metamodel>> = LazyLock::new(|| {
     Metamodel::parse(&Source::new("metamodel.ron", include_str!("../rules/activity/metamodel.ron"))).unwrap()
 });
 
-fn read_named(name: &str, bytes: &[u8]) -> Result<Vec<Model>> {
-    formats::read(name, bytes, &|names| match names {
+static LIBRARY: LazyLock<Arc<Metamodel>> = LazyLock::new(|| {
+    Metamodel::parse(&Source::new("metamodel.ron", include_str!("fixtures/library-metamodel.ron"))).unwrap()
+});
+
+fn metamodels(names: &[&str]) -> Result<Arc<Metamodel>> {
+    match names {
         ["activity"] => Ok(Arc::clone(&ACTIVITY)),
+        [] | ["library"] => Ok(Arc::clone(&LIBRARY)),
         _ => Err(Diagnostic::new(format!("unknown metamodel {names:?}"))),
-    })
+    }
+}
+
+fn read_named(name: &str, bytes: &[u8]) -> Result<Vec<Model>> {
+    formats::read(name, bytes, &metamodels)
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Model>> {
@@ -75,10 +91,14 @@ fn written(model: &Model) -> String {
 
 fn assert_errors<T: AsRef<[u8]>>(snapshot: &str, files: impl IntoIterator<Item = T>) {
     let errors: Vec<_> = files.into_iter().map(|file| read(file).map(drop).unwrap_err().to_string()).collect();
+    assert_snapshot(snapshot, &errors.join("\n\n"));
+}
+
+fn assert_snapshot(snapshot: &str, text: &str) {
     insta::with_settings!({
         snapshot_path => "../snapshots/formats", prepend_module_to_snapshot => false, omit_expression => true,
     }, {
-        insta::assert_snapshot!(snapshot, errors.join("\n\n"));
+        insta::assert_snapshot!(snapshot, text);
     });
 }
 
