@@ -55,25 +55,25 @@ fn options() -> ron::Options {
 
 /// Parses a file whose `version` field is returned by `version`.
 pub(crate) fn parse<T: DeserializeOwned>(source: &Arc<Source>, version: fn(&T) -> &Located<u32>) -> Result<T> {
+    let check = |version: &Located<u32>| check_version(&version.to_string(), version.span(source));
     match options().from_str::<T>(source.text()) {
-        Ok(file) => check_version(source, version(&file)).map(|()| file),
+        Ok(file) => check(version(&file)).map(|()| file),
         Err(error) => {
             // A later format is expected to fail here; its version is the cause worth naming.
             if let Some(version) = Header::of(source).and_then(|header| header.version) {
-                check_version(source, &version)?;
+                check(&version)?;
             }
             Err(syntax_error(source, error))
         }
     }
 }
 
-fn check_version(source: &Arc<Source>, version: &Located<u32>) -> Result<()> {
-    if **version == FORMAT_VERSION {
+pub(crate) fn check_version(version: &str, span: Span) -> Result<()> {
+    if version.trim().parse() == Ok(FORMAT_VERSION) {
         return Ok(());
     }
-    let message =
-        format!("this file has format version {}, and this regraft reads version {FORMAT_VERSION}", **version);
-    Err(version.span(source).error(message).hint("a higher version needs a newer regraft"))
+    let message = format!("this file has format version {version}, and this regraft reads version {FORMAT_VERSION}");
+    Err(span.error(message).hint("a higher version needs a newer regraft"))
 }
 
 fn syntax_error(source: &Arc<Source>, error: ron::error::SpannedError) -> Diagnostic {
@@ -91,6 +91,9 @@ fn syntax_error(source: &Arc<Source>, error: ron::error::SpannedError) -> Diagno
         ron::Error::MissingStructField { field: "version", .. } => span
             .error("the format version is missing")
             .hint(format!("add `version: {FORMAT_VERSION},` as the first field")),
+        other @ (ron::Error::Message(_)
+        | ron::Error::InvalidValueForType { .. }
+        | ron::Error::MissingStructField { .. }) => span.error(other.to_string()),
         other if source.text()[end..].trim().is_empty() => {
             span.error(other.to_string()).hint("the file ends here: is it cut short, or is a bracket left open?")
         }
@@ -134,36 +137,38 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Located<T> {
     }
 }
 
-/// A RON map in the order written, duplicates included.
+/// A map in the order written, duplicates included.
 #[derive(Clone, Debug)]
-pub(crate) struct Entries<V>(Vec<(Name, V)>);
+pub(crate) struct Pairs<K, V>(pub Vec<(K, V)>);
 
-impl<V> Default for Entries<V> {
+pub(crate) type Entries<V> = Pairs<Name, V>;
+
+impl<K, V> Default for Pairs<K, V> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<V> Deref for Entries<V> {
-    type Target = [(Name, V)];
+impl<K, V> Deref for Pairs<K, V> {
+    type Target = [(K, V)];
 
     fn deref(&self) -> &Self::Target {
         &self.0
     }
 }
 
-impl<'de, V: Deserialize<'de>> Deserialize<'de> for Entries<V> {
+impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<K, V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct InOrder<V>(PhantomData<V>);
-        impl<'de, V: Deserialize<'de>> Visitor<'de> for InOrder<V> {
-            type Value = Entries<V>;
+        struct InOrder<K, V>(PhantomData<(K, V)>);
+        impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for InOrder<K, V> {
+            type Value = Pairs<K, V>;
 
             fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.write_str("a map such as { \"name\": ... }")
             }
 
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Entries<V>, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Entries)
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Pairs)
             }
         }
         deserializer.deserialize_map(InOrder(PhantomData))

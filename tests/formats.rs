@@ -170,10 +170,11 @@ fn other_files_are_refused_by_name() {
 
 #[test]
 fn models_are_told_from_their_neighbours() {
-    let is_model = |name: &str, head: &str| formats::is_model_file(Path::new(name), head.as_bytes());
+    let is_model = |name: &str, head: &str| formats::is_model_file(Path::new(name), || Ok(head.into()));
     assert!(is_model("a.UML", ORDER_XMI) && is_model("a.xml", ORDER_XMI) && is_model("a.xmi", "<XMI xmi.version"));
     assert!(is_model("a.uml", ORDER_PLANTUML) && is_model("a.txt", "\u{feff}@StartUML"));
     assert!(is_model("a.ron", ORDER_RON) && is_model("a.ron", "// Rule(\n/* x */ Model ("));
+    assert!(is_model("empty.uml", "") && is_model("a.xmi", &format!("<!--{}-->{ORDER_XMI}", " ".repeat(9_000))));
     assert!(!is_model("a.notation", ORDER_XMI) && !is_model("a.di", ORDER_XMI) && !is_model("pom.xml", "<project/>"));
     assert!(!is_model("guide.md", ORDER_PLANTUML) && !is_model("README.txt", ORDER_PLANTUML));
     assert!(!is_model("a.ron", "// Model(\nGrammar(") && !is_model("a.puml", "skinparam dpi 300"));

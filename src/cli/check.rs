@@ -1,11 +1,10 @@
 //! `regraft check`.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
-use regraft::diagnostic::{Diagnostic, Result};
+use regraft::diagnostic::{Diagnostic, Result, read_bytes};
 use regraft::draw::Picture;
 use regraft::formats;
 use regraft::pipeline::{CheckOptions, Checked, Library, Verdict, check};
@@ -109,15 +108,10 @@ fn model_files(path: &Path) -> Result<Vec<PathBuf>> {
         return Ok(vec![path.to_owned()]);
     }
     let mut files = output::files_in(path)?;
-    files.retain(|file| {
-        let mut head = Vec::with_capacity(4096);
-        // A file that cannot be read is kept, so that its check says why.
-        std::fs::File::open(file).and_then(|open| open.take(4096).read_to_end(&mut head)).is_err()
-            || formats::is_model_file(file, &head)
-    });
+    files.retain(|file| formats::is_model_file(file, || read_bytes(file)));
     match files.is_empty() {
         true => Err(Diagnostic::new(format!("the folder {} holds no model", path.display()))
-            .hint("models are .uml, PlantUML and .ron files")),
+            .hint("models are .uml, PlantUML, .ron, .json and .graphml files")),
         false => Ok(files),
     }
 }

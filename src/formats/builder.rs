@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Metamodels, Model, file_stem, ids, json};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::graph::{AttributeId, Element, Graph, Kind, Metamodel, NodeId, Origin, Text, Value};
-use crate::notation::FORMAT_VERSION;
+use crate::notation;
 
 /// A name or a value, and where it is written.
 #[derive(Clone)]
@@ -29,12 +29,7 @@ impl<'a> Word<'a> {
 }
 
 pub(super) fn check_version(version: &Word<'_>) -> Result<()> {
-    if version.text.trim().parse() == Ok(FORMAT_VERSION) {
-        return Ok(());
-    }
-    let message =
-        format!("this file has format version {}, and this regraft reads version {FORMAT_VERSION}", version.text);
-    Err(version.span.error(message).hint("a higher version needs a newer regraft"))
+    notation::check_version(&version.text, version.span.clone())
 }
 
 pub(super) struct Builder {

@@ -7,11 +7,10 @@ use encoding_rs::UTF_8;
 
 use super::json;
 use super::xmi::EXPORT_HINT;
-use crate::diagnostic::{Diagnostic, Source};
+use crate::diagnostic::{Diagnostic, Result, Source};
 
 pub(super) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
-const HEAD_BYTES: usize = 4096;
 const EXTENSIONS: [&str; 12] =
     ["uml", "xmi", "xml", "mdxml", "puml", "plantuml", "pu", "wsd", "txt", "ron", "json", "graphml"];
 
@@ -29,7 +28,7 @@ impl Format {
             Some(Self::Xml)
         } else if ron_struct_name(text) == Some("Model") {
             Some(Self::Ron)
-        } else if text.lines().any(|line| after_keyword(line, "@start").is_some()) {
+        } else if text.split(['\n', '\r']).any(|line| after_keyword(line, "@start").is_some()) {
             Some(Self::PlantUml)
         } else {
             (text.trim_start().starts_with('{') && !is_star_uml(text)).then_some(Self::Json)
@@ -37,27 +36,30 @@ impl Format {
     }
 }
 
-/// Whether a file found in a folder is a model, judged by its extension and its first 4 KiB.
-pub fn is_model_file(path: &Path, head: &[u8]) -> bool {
+/// Whether a file found in a folder is a model. `contents` is asked only where the name leaves it open.
+/// If it fails, the answer is yes, so that reading the file says why.
+pub fn is_model_file(path: &Path, contents: impl FnOnce() -> Result<Vec<u8>>) -> bool {
     let lower = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().to_lowercase();
-    if !EXTENSIONS.contains(&lower(path.extension()).as_str()) || lower(path.file_stem()) == "readme" {
+    let extension = lower(path.extension());
+    if !EXTENSIONS.contains(&extension.as_str()) || lower(path.file_stem()) == "readme" {
         return false;
     }
-    let (text, ..) = UTF_8.decode(&head[..head.len().min(HEAD_BYTES)]);
+    let Some(Ok(bytes)) = (extension != "uml").then(contents) else { return true };
+    let (text, ..) = UTF_8.decode(&bytes);
     match Format::of(&text) {
         Some(Format::Xml) if text.contains("<graphml") => {
             [r#"attr.name="metamodel""#, r#"attr.name="type""#].iter().any(|key| text.replace('\'', "\"").contains(key))
         }
         Some(Format::Xml) => ["xmlns:uml", "xmlns:UML", "<XMI"].iter().any(|sign| text.contains(sign)),
-        Some(Format::PlantUml) => text.lines().any(|line| after_keyword(line, "@startuml").is_some()),
+        Some(Format::PlantUml) => text.split(['\n', '\r']).any(|line| after_keyword(line, "@startuml").is_some()),
         Some(Format::Ron) => true,
-        Some(Format::Json) => json::starts_like_a_model(&text),
+        Some(Format::Json) => json::is_a_model(&text),
         None => false,
     }
 }
 
 fn is_star_uml(text: &str) -> bool {
-    text.contains("\"_type\"") && json::outer_keys(text).0.iter().any(|key| key == "_type")
+    text.contains("\"_type\"") && json::outer_keys(text).is_none_or(|keys| keys.iter().any(|key| key == "_type"))
 }
 
 /// The rest of a line that starts with `keyword`, in any letter case.

@@ -68,7 +68,7 @@ fn other_programs_may_leave_things_out() {
 
 #[test]
 fn reports_and_other_json_are_no_models() {
-    let is_model = |name: &str, head: &str| formats::is_model_file(Path::new(name), head.as_bytes());
+    let is_model = |name: &str, head: &str| formats::is_model_file(Path::new(name), || Ok(head.into()));
     assert!(is_model("a.json", ORDER_JSON) && is_model("a.graphml", ORDER_GRAPHML));
     assert!(is_model("a.json", r#"{"edges": [{"type": "Flow", "sour"#));
     let others = [
@@ -96,7 +96,12 @@ fn json_errors_point_at_the_bad_word() {
         ("\"weight\": 2", "\"wieght\": 2"),
     ];
     assert_errors("json_errors", slips.map(|(right, wrong)| ORDER_JSON.replace(right, wrong)));
-    assert!(read(format!("{{\"a\": {}", "[".repeat(100_000))).unwrap_err().message().contains("128 deep"));
+    assert!(
+        read(format!("{{\"a\": {}{}}}", "[".repeat(100_000), "]".repeat(100_000)))
+            .unwrap_err()
+            .message()
+            .contains("128 deep")
+    );
 }
 
 #[test]

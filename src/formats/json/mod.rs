@@ -5,7 +5,7 @@ mod reader;
 mod writer;
 
 pub(super) use parser::outer_keys;
-pub(super) use reader::{parse_value, read, starts_like_a_model};
+pub(super) use reader::{is_a_model, parse_value, read};
 pub(super) use writer::value_text;
 pub use writer::write_json;
 

@@ -13,14 +13,17 @@ use crate::notation::FORMAT_VERSION;
 const MODEL_FIELDS: [&str; 6] = ["version", "id", "name", "metamodel", "nodes", "edges"];
 const REPORT_FIELDS: [&str; 2] = ["results", "errors"];
 
-/// Judges by the start of a file. `nodes` alone says little: many tools write graphs as JSON.
-pub fn starts_like_a_model(head: &str) -> bool {
-    let (keys, is_whole) = parser::outer_keys(head);
+/// `nodes` alone says little, since many tools write graphs as JSON. A broken file may be a model cut short.
+pub fn is_a_model(text: &str) -> bool {
+    let mentions = |word: &str| text.contains(&format!("\"{word}\""));
+    let Some(keys) = parser::outer_keys(text) else {
+        return mentions("metamodel") || (mentions("nodes") || mentions("edges")) && mentions("type");
+    };
     let has = |field: &str| keys.iter().any(|key| key == field);
     let has_typed_elements = (has("nodes") || has("edges"))
-        && head.contains("\"type\"")
-        && keys.iter().all(|key| MODEL_FIELDS.contains(&&**key));
-    !REPORT_FIELDS.into_iter().any(has) && (has("version") || !is_whole) && (has("metamodel") || has_typed_elements)
+        && mentions("type")
+        && keys.iter().all(|key| MODEL_FIELDS.contains(&key.as_str()));
+    !REPORT_FIELDS.into_iter().any(has) && has("version") && (has("metamodel") || has_typed_elements)
 }
 
 pub fn read(source: &Arc<Source>, metamodels: Metamodels<'_>) -> Result<Model> {
