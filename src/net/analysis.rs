@@ -176,7 +176,7 @@ impl<'a> Analyst<'a> {
                 return;
             }
             Topology::new(&view.net).places_from(place).for_each(|place| view.net.places[place].watch = Watch::No);
-            options.limits.max_states = options.limits.max_states.min(STATES_FOR_MORE);
+            options.limits.max_states = options.limits.max_states.min(STATES_FOR_MORE / 5);
         }
     }
 

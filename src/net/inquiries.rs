@@ -8,7 +8,7 @@ use super::token_game::{Packing, TokenGame};
 use super::topology::Topology;
 use super::widening::Inquiry;
 use super::{Livelock, Net, PlaceId, TransitionId, Watch};
-use crate::search::{Explorer, StateId, Visit};
+use crate::search::{Explorer, StateId, StateSpace, Visit};
 
 /// The most deadlocks, livelocks or pile-ups that are reported.
 pub(super) const MAX_WITNESSES: usize = 20;
@@ -35,7 +35,7 @@ pub(super) struct Stops<'a> {
 
 impl<'a> Stops<'a> {
     pub fn new(net: &'a Net, first: bool, fired: Option<&'a mut Firings>) -> Self {
-        let seeks_livelock = net.must_stop && !Topology::new(net).can_always_stop(net);
+        let seeks_livelock = net.must_stop && !Topology::new(net).can_always_stop;
         Self {
             net,
             first,

@@ -122,10 +122,6 @@ impl<'a> TokenGame<'a> {
         }
     }
 
-    pub fn may_put_off_for_ever(&self) -> bool {
-        self.stubborn.is_some() && !self.topology.can_always_stop(self.net)
-    }
-
     fn find_enabled(&mut self, state: &[u64]) {
         self.enabled.clear();
         for place in self.packing.marked(state) {
@@ -173,6 +169,11 @@ impl StateSpace for TokenGame<'_> {
         let mut state = vec![0; (self.net.places.len() * self.packing.bits as usize).div_ceil(64).max(1)];
         (0..).zip(&self.net.places).for_each(|(id, place)| self.packing.set(&mut state, id, place.initial));
         state
+    }
+
+    /// Not if a stop is always within reach, since a step that was put off would still be enabled there.
+    fn may_put_off_for_ever(&self) -> bool {
+        self.stubborn.is_some() && !self.topology.can_always_stop
     }
 
     fn may_loop(&self) -> bool {

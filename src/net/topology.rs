@@ -18,6 +18,8 @@ pub(super) struct Topology {
     pub on_cycle: Vec<bool>,
     /// Later parts of the net before earlier ones, and each branch in one piece.
     pub downstream_first: Vec<TransitionId>,
+    /// Some run stops from any marking at all, such as when every loop has a way out.
+    pub can_always_stop: bool,
 }
 
 impl Topology {
@@ -55,36 +57,14 @@ impl Topology {
         }
         let mut downstream_first: Vec<TransitionId> = (0..transitions as u32).collect();
         downstream_first.sort_unstable_by_key(|&transition| rank[transition as usize]);
-        Self { graph, consumers, producers, on_cycle, downstream_first }
-    }
-
-    /// Whether some run stops from any marking at all, such as when every loop has a way out.
-    ///
-    /// Transitions with the same inputs are one choice. If each choice has a member that only moves
-    /// tokens onwards, in some order of the places, then firing just those must come to a stop.
-    pub fn can_always_stop(&self, net: &Net) -> bool {
-        let mut open_choices: FxHashSet<&Arcs> = net.transitions.iter().map(|transition| &transition.inputs).collect();
-        let mut choices_at = vec![0usize; net.places.len()];
-        open_choices.iter().copied().flatten().for_each(|&(place, _)| choices_at[place as usize] += 1);
-        let open_outputs = |transition: &Transition| {
-            transition.outputs.iter().filter(|&&(place, _)| choices_at[place as usize] > 0).count()
-        };
-        let mut open_outputs: Vec<usize> = net.transitions.iter().map(open_outputs).collect();
-        let mut onward: Vec<usize> =
-            (0..open_outputs.len()).filter(|&transition| open_outputs[transition] == 0).collect();
-        while let Some(transition) = onward.pop() {
-            let inputs = &net.transitions[transition].inputs;
-            for &(place, _) in open_choices.take(inputs).into_iter().flatten() {
-                choices_at[place as usize] -= 1;
-                if choices_at[place as usize] == 0 {
-                    for &producer in &self.producers[place as usize] {
-                        open_outputs[producer as usize] -= 1;
-                        onward.extend((open_outputs[producer as usize] == 0).then_some(producer as usize));
-                    }
-                }
-            }
+        Self {
+            can_always_stop: can_always_stop(net, &producers),
+            graph,
+            consumers,
+            producers,
+            on_cycle,
+            downstream_first,
         }
-        open_choices.is_empty()
     }
 
     /// This place and all that its tokens can flow on to.
@@ -94,4 +74,30 @@ impl Topology {
             .map(NodeIndex::index)
             .filter(|&vertex| vertex < self.consumers.len())
     }
+}
+
+/// Transitions with the same inputs are one choice. If each choice has a member that only moves
+/// tokens onwards, in some order of the places, then firing just those must come to a stop.
+fn can_always_stop(net: &Net, producers: &[SmallVec<[TransitionId; 4]>]) -> bool {
+    let mut open_choices: FxHashSet<&Arcs> = net.transitions.iter().map(|transition| &transition.inputs).collect();
+    let mut choices_at = vec![0usize; net.places.len()];
+    open_choices.iter().copied().flatten().for_each(|&(place, _)| choices_at[place as usize] += 1);
+    let open_outputs = |transition: &Transition| {
+        transition.outputs.iter().filter(|&&(place, _)| choices_at[place as usize] > 0).count()
+    };
+    let mut open_outputs: Vec<usize> = net.transitions.iter().map(open_outputs).collect();
+    let mut onward: Vec<usize> = (0..open_outputs.len()).filter(|&transition| open_outputs[transition] == 0).collect();
+    while let Some(transition) = onward.pop() {
+        let inputs = &net.transitions[transition].inputs;
+        for &(place, _) in open_choices.take(inputs).into_iter().flatten() {
+            choices_at[place as usize] -= 1;
+            if choices_at[place as usize] == 0 {
+                for &producer in &producers[place as usize] {
+                    open_outputs[producer as usize] -= 1;
+                    onward.extend((open_outputs[producer as usize] == 0).then_some(producer as usize));
+                }
+            }
+        }
+    }
+    open_choices.is_empty()
 }

@@ -124,7 +124,7 @@ impl<S: StateSpace> Explorer<S> {
                 .into_iter()
                 .for_each(|(from, step, state)| self.connect(from, step, &state, false));
         }
-        if self.stack.is_empty() && self.neglected.is_empty() {
+        if self.stack.is_empty() && self.neglected.is_empty() && self.space.may_put_off_for_ever() {
             let unfair = self.traps().into_iter().filter(|trap| !trap.is_fair);
             self.neglected = unfair.map(|trap| (trap.state, trap.steps)).collect();
         }

@@ -22,6 +22,9 @@ pub trait StateSpace {
     /// Whether a run can go on for ever. If not, no edges need to be kept.
     fn may_loop(&self) -> bool;
 
+    /// Whether `expand` may leave out an enabled step all the way round a cycle.
+    fn may_put_off_for_ever(&self) -> bool;
+
     /// Adds all the steps of a state, or a stubborn set of them. Given `taken`, a sorted list, the
     /// set must hold a step outside that list, and is empty if no such step is enabled.
     fn expand(&mut self, state: &[u64], taken: Option<&[Step]>, successors: &mut Successors);
