@@ -35,10 +35,13 @@ impl Grammar {
     }
 }
 
+/// A type and, for an edge, its ends.
+type Typed = (Option<TypeId>, Option<[Slot; 2]>);
+
 /// A graph made of a rule's labels.
 struct Outline {
-    /// Type and, for an edge, its ends. None for a label that is not there.
-    labels: Vec<Option<(Option<TypeId>, Option<[Slot; 2]>)>>,
+    /// None for a label that is not there.
+    labels: Vec<Option<Typed>>,
     /// Labels that might be one element with another.
     loose: Vec<Slot>,
 }
