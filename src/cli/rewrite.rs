@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use regraft::diagnostic::Result;
+use regraft::diagnostic::{Diagnostic, Result};
 use regraft::draw::Picture;
 use regraft::graph::Graph;
 use regraft::pipeline::{Library, Progress};
@@ -94,21 +94,25 @@ pub fn rewrite(args: &Rewrite) -> Result<()> {
         stepper: args.output.iter().any(|file| extension(file) == "html").then(Stepper::default),
         steps: Vec::new(),
     };
-    let outcome = Run::start(&grammar, model.graph, &options)?.finish(&mut audience)?;
+    let outcome = Run::start(&grammar, model.graph, &options)?.finish(&mut audience);
     audience.spinner = None;
+    // The steps of a run that fails are the ones most worth seeing.
+    let page = audience.stepper.map(|stepper| stepper.page(grammar.name(), outcome.as_ref())).unwrap_or_default();
+    args.output.iter().filter(|file| extension(file) == "html").try_for_each(|file| output::write(file, &page))?;
+    let outcome = outcome?;
 
     let json = || report::rewrite_json(&grammar, &outcome, args.trace.then_some(&audience.steps));
-    let page = audience
-        .stepper
-        .map(|stepper| stepper.page(grammar.name(), &outcome.graph, outcome.emitted.text()))
-        .unwrap_or_default();
     let mut text = outcome.emitted.text();
     for file in &args.output {
         match extension(file).as_str() {
-            "html" => output::write(file, &page)?,
+            "html" => {}
             format if GRAPH_FORMATS.contains(&format) || format == "json" => {
                 let picture = Picture { title: &model.name, caption: &[], graph: &outcome.graph };
                 output::write(file, &output::graphs(file, vec![(&model.id, picture)])?)?;
+            }
+            _ if outcome.emitted.text().is_empty() => {
+                return Err(Diagnostic::new(format!("the rules emit no text to write to {}", file.display()))
+                    .hint("for the graph, end the name in .svg, .dot, .ron, .json or .graphml"));
             }
             _ => {
                 output::write(file, outcome.emitted.text())?;

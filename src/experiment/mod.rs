@@ -45,8 +45,11 @@ pub fn run(file: &Path, rules: &[PathBuf], filter: &str) -> Result<Experiment> {
     let all = plans.len();
     plans.retain(|plan| plan.name.contains(filter));
 
-    let mut library = Library::new(rules)?;
-    library.add_folder(folder)?;
+    // The cases' own rule sets go first, or a namesake elsewhere would be tested in their place.
+    let mut library = Library::new(&[])?;
+    std::iter::once(folder)
+        .chain(rules.iter().map(PathBuf::as_path))
+        .try_for_each(|folder| library.add_folder(folder))?;
     let trials: Vec<Trial> = plans.par_iter().map(|plan| Trial::run(plan, &library, &snapshots)).collect();
     let is_whole = trials.len() == all && trials.iter().all(|trial| trial.outcome.is_ok());
     let orphans = snapshot::all_in(&snapshots).filter(|file| trials.iter().all(|trial| trial.snapshot != *file));

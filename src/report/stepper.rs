@@ -6,12 +6,15 @@ use std::sync::Arc;
 use quick_xml::escape::escape;
 
 use super::rewriting::{rollback_text, step_changes, step_headline};
+use crate::diagnostic::Diagnostic;
 use crate::draw::{Picture, svg};
 use crate::graph::{Element, Graph, Metamodel};
-use crate::rewrite::{Effect, Observer, Step};
+use crate::rewrite::{Effect, Observer, Outcome, Step};
 
 /// Layout takes time, and nobody clicks through more.
 const MAX_FRAMES: usize = 200;
+/// Each frame copies the graph, so a large one gets fewer.
+const MAX_ELEMENTS_COPIED: usize = 1_000_000;
 const MAX_CHANGES_SHOWN: usize = 100;
 
 const MATCHED: &str = "#0969da";
@@ -29,11 +32,16 @@ struct Frame {
 pub struct Stepper {
     frames: Vec<Frame>,
     left_out: u64,
+    copied: usize,
     /// The graph before the next step, and its metamodel with room for marks.
     before: Option<(Graph, Arc<Metamodel>)>,
 }
 
 impl Stepper {
+    fn has_room(&self) -> bool {
+        self.frames.len() <= MAX_FRAMES && self.copied <= MAX_ELEMENTS_COPIED
+    }
+
     fn picture(
         &self,
         title: &str,
@@ -55,11 +63,22 @@ impl Stepper {
         self.frames.push(Frame { headline: headline.trim_end().to_owned(), changes: Vec::new(), pictures });
     }
 
-    pub fn page(mut self, title: &str, last: &Graph, emitted: &str) -> String {
+    /// The page of a run that has ended, or failed.
+    pub fn page(mut self, title: &str, ending: Result<&Outcome, &Diagnostic>) -> String {
         let skipped = if self.left_out > 0 { format!(", after {} more steps", self.left_out) } else { String::new() };
-        self.add_plain(&format!("End{skipped}"), last);
+        self.frames.push(match ending {
+            Ok(outcome) => Frame {
+                headline: format!("End{skipped}"),
+                changes: outcome.emitted.text().lines().map(|line| format!("> {line}")).collect(),
+                pictures: vec![self.picture("", &outcome.graph, std::iter::empty())],
+            },
+            Err(error) => Frame {
+                headline: format!("Error{skipped}"),
+                changes: error.to_string().lines().map(str::to_owned).collect(),
+                pictures: Vec::new(),
+            },
+        });
         let count = self.frames.len();
-        self.frames[count - 1].changes = emitted.lines().map(|line| format!("> {line}")).collect();
         let (mut list, mut sections) = (String::new(), String::new());
         // The first frame comes last, so that the style sheet can hide it behind any other that is chosen.
         for (index, frame) in self.frames.iter().enumerate().cycle().skip(1).take(count) {
@@ -107,10 +126,11 @@ impl Observer for Stepper {
     }
 
     fn stepped(&mut self, step: &Step<'_>, graph: &Graph) {
-        let Some((before, _)) = self.before.as_ref().filter(|_| self.frames.len() <= MAX_FRAMES) else {
+        let Some((before, _)) = self.before.as_ref().filter(|_| self.has_room()) else {
             self.left_out += 1;
             return;
         };
+        self.copied += graph.node_bound() as usize + graph.edge_bound() as usize;
         let matched = step.bindings.iter().map(|&(name, element)| (element, MATCHED, name.to_owned()));
         let name = |element| {
             step.bindings
@@ -136,7 +156,7 @@ impl Observer for Stepper {
     }
 
     fn rolled_back(&mut self, applications: u64, graph: &Graph) {
-        if self.frames.len() <= MAX_FRAMES {
+        if self.has_room() {
             self.add_plain(&rollback_text(applications), graph);
             self.before.iter_mut().for_each(|(before, _)| *before = graph.clone());
         }

@@ -42,6 +42,7 @@ impl Control {
                 });
                 step(std::slice::from_ref(name), arguments.collect::<Result<_>>()?)
             }
+            ControlSyntax::Sequence(parts) if parts.len() == 1 => inner(&parts[0]),
             ControlSyntax::Sequence(parts) => parts.iter().map(inner).collect::<Result<_>>().map(Self::Sequence),
             ControlSyntax::Skip => Ok(Self::Sequence(Vec::new())),
             ControlSyntax::Repeat(times, body) => Ok(Self::Repeat(value(times)?, Box::new(inner(body)?))),

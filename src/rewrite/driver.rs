@@ -15,9 +15,20 @@ use crate::graph::Value;
 const STEPS_BETWEEN_REPORTS: u64 = 1 << 12;
 const MIN_IDLE_ROUNDS: u64 = 10_000_000;
 
+/// A point of a run at which a probe may search.
+pub(super) enum Moment<'a, 'g> {
+    /// This is about to be applied.
+    Before(&'a Match<'g>),
+    /// A step by these rules has found no match.
+    Failed(&'a [usize]),
+}
+
+pub(super) type Probe<'a, 'g> = &'a mut dyn FnMut(&mut Run<'g>, Moment<'_, 'g>) -> Result<()>;
+
 pub(super) struct Driver<'a, 'g> {
     run: &'a mut Run<'g>,
     observer: &'a mut dyn Observer,
+    probe: Option<Probe<'a, 'g>>,
     random: Option<Rng>,
     /// Nothing asks for more than the oldest match, applied with no one watching.
     is_plain: bool,
@@ -39,6 +50,7 @@ impl<'a, 'g> Driver<'a, 'g> {
     pub fn new(run: &'a mut Run<'g>, observer: &'a mut dyn Observer) -> Self {
         let (options, rules) = (&run.options, run.applications.len());
         Self {
+            probe: None,
             random: options.seed.map(Rng::with_seed),
             is_plain: options.mode == Mode::First
                 && options.seed.is_none()
@@ -55,6 +67,10 @@ impl<'a, 'g> Driver<'a, 'g> {
             run,
             observer,
         }
+    }
+
+    pub fn with_probe(self, probe: Probe<'a, 'g>) -> Self {
+        Self { probe: Some(probe), is_plain: false, ..self }
     }
 
     pub fn drive(mut self) -> Result<Vec<[Duration; 2]>> {
@@ -193,7 +209,9 @@ impl<'a, 'g> Driver<'a, 'g> {
                 break;
             }
         }
-        let Some((at, first)) = first else { return Ok(false) };
+        let Some((at, first)) = first else {
+            return self.probe.as_mut().map_or(Ok(()), |probe| probe(self.run, Moment::Failed(rules))).map(|()| false);
+        };
         let level = || rules[at..].iter().map(|&rule| &all[rule]).take_while(|rule| rule.priority == first.priority);
         match (self.run.options.mode, self.random.is_some()) {
             (Mode::First, false) => self.apply(first),
@@ -274,6 +292,11 @@ impl<'a, 'g> Driver<'a, 'g> {
     }
 
     fn apply_watched(&mut self, rule: &'g Rule) -> Result<bool> {
+        if let Some(probe) = &mut self.probe {
+            let found = self.run.bound(rule);
+            probe(self.run, Moment::Before(&found))?;
+            self.run.rebind(&found);
+        }
         if !self.observer.wants_steps() {
             return self.timed(rule, 1, |this| this.run.apply_bound(rule));
         }

@@ -15,6 +15,7 @@ use crate::graph::{Element, Graph};
 /// The step limit where none is given: this many, and more for each element at the start.
 const BASE_STEPS: u64 = 10_000_000;
 const STEPS_PER_ELEMENT: u64 = 20;
+const MAX_MATCHES: usize = 10_000_000;
 
 /// Which match is applied, among those of the best priority.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -174,7 +175,20 @@ impl<'g> Run<'g> {
                 std::iter::successors(rule.next_root(&self.world, 0), |root| rule.next_root(&self.world, root + 1))
             {
                 matcher.notes.ids[0] = root;
-                matcher.all(&rule.from_root, |matcher| matches.push(Match { rule, key: matcher.key() }));
+                matcher.until(&rule.from_root, |matcher| {
+                    matches.push(Match { rule, key: matcher.key() });
+                    matches.len() > MAX_MATCHES
+                });
+                if matches.len() > MAX_MATCHES {
+                    let error = rule.span.error(format!(
+                        "rule `{}` has more than {MAX_MATCHES} matches, which is too many to list",
+                        rule.name
+                    ));
+                    return self
+                        .notes
+                        .settle(rule)
+                        .and(Err(error.hint("labels that no edge joins match in every combination").limit()));
+                }
             }
             self.notes.settle(rule)?;
         }
@@ -208,7 +222,10 @@ impl<'g> Run<'g> {
     pub fn rollback(&mut self, checkpoint: &Checkpoint) {
         self.world.undo_to(checkpoint.changes.min(self.world.journal.changes.len()));
         self.applications.clone_from(&checkpoint.applications);
-        self.agenda.restore(&checkpoint.agenda);
+        // Searched again here, a rule keeps its progress through the next try, and a loop of tries stays linear.
+        for rule in self.agenda.restore(&checkpoint.agenda) {
+            let _reported_if_the_run_gets_there = self.bind_least(&self.grammar.rules[rule]);
+        }
     }
 
     /// Gives up a checkpoint, and with the last one the memory that undoing takes.
@@ -258,10 +275,14 @@ impl<'g> Run<'g> {
 
     /// Returns whether the match still holds.
     pub(super) fn bind(&mut self, found: &Match<'g>) -> Result<bool> {
-        self.notes.ids[..found.key.len()].copy_from_slice(&found.key);
+        self.rebind(found);
         let holds = Matcher::new(&self.world, &self.grammar.sandbox, found.rule, &mut self.notes)
             .first(&found.rule.recheck, false);
         self.notes.settle(found.rule).map(|()| holds)
+    }
+
+    pub(super) fn rebind(&mut self, found: &Match<'g>) {
+        self.notes.ids[..found.key.len()].copy_from_slice(&found.key);
     }
 
     pub(super) fn bound(&self, rule: &'g Rule) -> Match<'g> {

@@ -66,7 +66,7 @@ pub(super) struct World {
     /// By rule, the keys that it has been applied to.
     pub once: Vec<FxHashSet<Box<[u32]>>>,
     handled: [IdSet; 2],
-    names: FxHashMap<Text, u32>,
+    pub names: FxHashMap<Text, u32>,
     pub journal: Journal,
     /// How often something has been undone.
     pub undos: u64,

@@ -7,6 +7,8 @@ use super::store::Store;
 use super::{Effect, Limit, Limits, StateId, StateSpace, Step, Successors};
 
 const VISITS_BETWEEN_CLOCK_READS: usize = 256;
+/// Looking for traps again and again is work too, and counts towards the limit on states at this rate.
+const RETRACED_EDGES_PER_STATE: usize = 20;
 
 /// A state to expand and, if it is expanded again, the steps that were already taken.
 type Job = (StateId, Option<Vec<Step>>);
@@ -52,6 +54,8 @@ pub struct Explorer<S> {
     neglected: Vec<(StateId, Vec<Step>)>,
     pub(super) successors: Successors,
     visits: usize,
+    /// The edges that the searches for traps have been through.
+    retraced: usize,
 }
 
 impl<S: StateSpace> Explorer<S> {
@@ -70,6 +74,7 @@ impl<S: StateSpace> Explorer<S> {
             neglected: Vec::new(),
             successors: Successors::default(),
             visits: 0,
+            retraced: 0,
         }
     }
 
@@ -125,6 +130,7 @@ impl<S: StateSpace> Explorer<S> {
                 .for_each(|(from, step, state)| self.connect(from, step, &state, false));
         }
         if self.stack.is_empty() && self.neglected.is_empty() && self.space.may_put_off_for_ever() {
+            self.retraced += self.edges.len();
             let unfair = self.traps().into_iter().filter(|trap| !trap.is_fair);
             self.neglected = unfair.map(|trap| (trap.state, trap.steps)).collect();
         }
@@ -140,7 +146,7 @@ impl<S: StateSpace> Explorer<S> {
             self.store.bytes() + size_of_val(self.records.as_slice()) + size_of_val(self.edges.as_slice()) + deferred;
         let reads_clock = self.visits.is_multiple_of(VISITS_BETWEEN_CLOCK_READS) || !self.neglected.is_empty();
         self.visits += 1;
-        if self.store.len() > self.limits.max_states {
+        if self.store.len().max(self.retraced / RETRACED_EDGES_PER_STATE) > self.limits.max_states {
             Err(Limit::States)
         } else if bytes > Limits::MAX_BYTES {
             Err(Limit::Memory)

@@ -68,6 +68,85 @@ fn why_names_what_stops_a_rule() {
 }
 
 #[test]
+fn why_follows_control_programs_and_long_runs() {
+    let thick = r#"name: "r", params: { "least": 0 }, lhs: (nodes: { "b": "Book" }, when: "b.pages > least")"#;
+    let never = r#"name: "never", lhs: (nodes: { "r": "Reader" })"#;
+    let late: &[&str] = &[
+        r#"name: "eat", lhs: (nodes: { "r": "Reader" }), dangling: Delete, rhs: (delete: ["r"])"#,
+        r#"name: "r", priority: 1, lhs: (nodes: { "r": "Reader" }), once: ["r"]"#,
+        r#"name: "tear", priority: 2, lhs: (nodes: { "b": "Book" }, when: "b.pages > 0"), rhs: (set: { "b.pages": "b.pages - 1" })"#,
+        r#"name: "invite", priority: 3, once: [], rhs: (nodes: { "r": "Reader" })"#,
+    ];
+    let cases = [
+        (r#"control: Call("r", { "least": "900" }), "#, &[thick][..]),
+        (r#"control: Try(Sequence([Apply("r"), Apply("never")]), Skip), "#, &[thick, never]),
+        ("", late),
+        ("", &[r#"name: "r", lhs: (nodes: { "s": "Shelf" }, when: "s.out_degree(\"Holds\") > s.name.len()")"#]),
+    ];
+    assert_snapshot(
+        "why_in_runs",
+        &cases.map(|(control, rules)| desk_with(control, rules).run("rules why r --in mine").transcript()).join("\n"),
+    );
+}
+
+#[test]
+fn lint_is_certain_only_where_it_is_right() {
+    let lint = |fields, rules: &[&str]| desk_with(fields, rules).run("rules lint mine").stdout;
+    let worklist = r#"name: "r", lhs: (when: "vars.queue.len() > 0"), action: "vars.queue.pop()""#;
+    assert!(lint(r#"vars: { "queue": [1, 2] }, "#, &[worklist]).starts_with("note: rule `r` may fire for ever"));
+    let guarded = |ty| {
+        format!(
+            r#"name: "r", lhs: (nodes: {{ "b": "Book" }}, unless: [(edges: {{ "e": ("b", "{ty}", "_") }})]), rhs: (edges: {{ "e": ("b", "Holds", "b") }})"#
+        )
+    };
+    assert!(lint("", &[&guarded("Likes")]).contains("will fire for ever"));
+    assert!(lint("", &[&guarded("Holds")]).starts_with("0 warnings, 0 notes"));
+    assert!(
+        lint(r#"control: AsLongAsPossible(Sequence([Apply("r")])), "#, &[r#"name: "r""#])
+            .contains("will fire for ever")
+    );
+    let thick = |name, ty, pages| {
+        format!(
+            r#"name: "{name}", lhs: (nodes: {{ "{name}": "{ty}" }}, when: "{name}.pages > {pages}"), handles: ["{name}"]"#
+        )
+    };
+    assert!(lint("", &[&thick("a", "Book", 5), &thick("b", "Novel", 5)]).contains("`b` can never fire"));
+    assert!(lint("", &[&thick("a", "Book", 5), &thick("b", "Novel", 4)]).starts_with("0 warnings"));
+}
+
+#[test]
+fn a_run_that_fails_keeps_its_page_and_empty_text_replaces_no_file() {
+    let desk = desk_with("", &[r#"name: "r", rhs: (nodes: { "r": "Reader" })"#]);
+    assert_eq!(desk.run("rewrite mine --max-steps 2 -o run.html").status, 3);
+    assert!(desk.read("run.html").contains("has not ended after 2 steps"));
+    desk.write("kept.uml", "mine");
+    assert_eq!(
+        (desk.run("rewrite examples/sierpinski -o kept.uml").status, desk.read("kept.uml").as_str()),
+        (2, "mine")
+    );
+}
+
+#[test]
+fn test_runs_the_cases_own_rules_before_a_namesake() {
+    let desk = Desk::new();
+    desk.run("rules new one/tasks");
+    desk.run("rules new two/tasks");
+    desk.run("test two --accept");
+    desk.edit("two/tasks/rules.ron", "t.name", "t.type");
+    assert_eq!(desk.run("test two --rules one").status, 1);
+}
+
+#[test]
+fn explore_copes_with_graphs_that_look_alike_everywhere() {
+    // Swapping the targets of two edges leads from one set of cycles to every other: one state for each partition of 12.
+    let cycles = r#"initial: "for i in 0..12 { let r = add_node(\"Reader\"); add_edge(r, \"Likes\", r); }", "#;
+    let swap = r#"name: "swap", lhs: (nodes: { "a": "Reader", "b": "Reader", "c": "Reader", "d": "Reader" },
+        edges: { "x": ("a", "Likes", "b"), "y": ("c", "Likes", "d") }, may_coincide: [("a", "b"), ("c", "d"), ("a", "d"), ("b", "c")]),
+        rhs: (delete: ["x", "y"], edges: { "u": ("a", "Likes", "d"), "v": ("c", "Likes", "b") })"#;
+    assert_eq!(desk_with(cycles, &[swap]).run("explore mine --format json").json()["states"], 77);
+}
+
+#[test]
 fn lint_finds_rules_that_never_fire_or_never_stop() {
     let cases: [&[&str]; 9] = [
         &[
@@ -175,8 +254,9 @@ fn explore_counts_the_philosophers_states() {
 
 #[test]
 fn explore_tells_states_apart_by_their_marks_and_variables() {
-    let states =
-        |fields, rule| desk_with(fields, &[rule]).run("explore mine --format json").json()["states"].as_u64().unwrap();
+    let states = |fields: &str, rule: &str| {
+        desk_with(fields, &[rule]).run("explore mine --format json").json()["states"].as_u64().unwrap()
+    };
     assert_eq!(states("", r#"name: "r", lhs: (nodes: { "b": "Book" }), once: ["b"]"#), 4);
     assert_eq!(states("", r#"name: "r", lhs: (edges: { "h": ("_", "Holds", "_") }), once: ["h"]"#), 4);
     assert_eq!(states("", r#"name: "r", lhs: (nodes: { "i": "Item" }), handles: ["i"]"#), 8);
@@ -185,6 +265,20 @@ fn explore_tells_states_apart_by_their_marks_and_variables() {
         3
     );
     assert_eq!(states("", r#"name: "r", lhs: (nodes: { "b": "Book" }), action: "emit(b.name)""#), 1);
+    assert_eq!(
+        states(
+            r#"vars: { "done": false }, "#,
+            r#"name: "r", lhs: (when: "!vars.done"), action: "vars.done = unique(\"x\") == \"x_4\"""#
+        ),
+        5
+    );
+    let invite = |action| {
+        format!(
+            r#"name: "r", lhs: (nodes: {{ "b": "Book" }}), once: [], rhs: (nodes: {{ "r": "Reader" }}), action: "{action}""#
+        )
+    };
+    let (plain, traced) = (invite("r.name"), invite("r.made_from()"));
+    assert_eq!([states("", &plain), states("", &traced)], [2, 3]);
 }
 
 #[test]

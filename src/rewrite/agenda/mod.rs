@@ -58,12 +58,14 @@ impl Agenda {
         Mark { rules: self.rules.iter_mut().map(RuleAgenda::mark).collect(), parkings: self.parkings }
     }
 
-    pub fn restore(&mut self, mark: &Mark) {
+    /// Returns the rules that it sets back by a long way.
+    pub fn restore(&mut self, mark: &Mark) -> Vec<usize> {
         if mark.parkings != self.parkings {
-            return self.restart();
+            self.restart();
+            return Vec::new();
         }
-        self.rules.iter_mut().zip(&mark.rules).for_each(|(agenda, mark)| agenda.restore(mark.as_ref()));
         self.wake_all();
+        (0..self.rules.len()).filter(|&rule| self.rules[rule].restore(mark.rules[rule].as_ref())).collect()
     }
 
     pub fn forget_marks(&mut self) {

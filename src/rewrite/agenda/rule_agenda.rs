@@ -106,16 +106,23 @@ impl RuleAgenda {
         })
     }
 
-    pub fn restore(&mut self, mark: Option<&RuleMark>) {
+    /// Returns whether that loses much searching.
+    pub fn restore(&mut self, mark: Option<&RuleMark>) -> bool {
         let (Some(mark), Some(cleaned)) = (mark.filter(|mark| mark.restarts == self.restarts), &mut self.cleaned)
         else {
-            return self.restart();
+            let was_searched = self.scan_from > 0;
+            self.restart();
+            return was_searched;
         };
+        let lost = self.scan_from.saturating_sub(mark.scan_from) as usize
+            + cleaned.len().saturating_sub(mark.cleaned)
+            + mark.pending.len();
         cleaned.drain(mark.cleaned.min(cleaned.len())..).for_each(|root| self.dirty.insert(root));
         while let Some(root) = self.dirty.first_from(mark.scan_from) {
             self.dirty.remove(root);
         }
         (self.scan_from, self.pending, self.leads) = (mark.scan_from, mark.pending.clone(), mark.leads.clone());
+        lost as u64 > LIGHT_WORK
     }
 
     pub fn forget_marks(&mut self) {

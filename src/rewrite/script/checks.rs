@@ -71,8 +71,13 @@ impl Sandbox {
         let helpers =
             self.helpers.values().filter(|_| self.helpers.keys().any(|(name, _)| mentions(action.text(), name)));
         let changes = |text: &str| {
-            // Any `=` might assign. To be unsure too often is the safe side.
-            let assigns = text.contains('=');
+            // Any `=` or method might assign. To be unsure too often is the safe side.
+            let is_call = |after_dot: &str| {
+                after_dot
+                    .trim_start_matches(|c: char| c.is_alphanumeric() || c == '_' || c.is_whitespace())
+                    .starts_with('(')
+            };
+            let assigns = text.contains('=') || text.split('.').skip(1).any(is_call);
             ["delete", "fail", "throw"].iter().any(|word| mentions(text, word))
                 || in_any_way && (assigns || mentions(text, "add_node") || mentions(text, "add_edge"))
         };

@@ -137,13 +137,15 @@ impl Expression {
 }
 
 impl Operator {
+    pub const EQUAL: Self = Self::Compare([false, true, false]);
+
     const ALL: [(&str, Self); 11] = [
         ("+", Self::Add),
         ("-", Self::Subtract),
         ("*", Self::Multiply),
         ("/", Self::Divide),
         ("%", Self::Remainder),
-        ("==", Self::Compare([false, true, false])),
+        ("==", Self::EQUAL),
         ("!=", Self::Compare([true, false, true])),
         ("<", Self::Compare([true, false, false])),
         ("<=", Self::Compare([true, true, false])),

@@ -3,12 +3,14 @@
 use rustc_hash::FxHashSet;
 
 use super::snapshot::States;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::graph::Graph;
 use crate::rewrite::{Grammar, Match, Run, RunOptions};
 
 /// The work that one graph gets, in applications and in elements compared.
 const BUDGET: u64 = 3_000_000;
+/// Comparing two graphs can be quadratic.
+const MAX_NODES: usize = 2_000;
 
 /// A graph up to isomorphism and the pieces of text in any order, or the error that ended the run.
 type Ending = std::result::Result<(u32, Vec<String>), String>;
@@ -26,11 +28,19 @@ impl Grammar {
         let (mut states, mut work, mut findings, mut known) = (States::default(), 0, Vec::new(), FxHashSet::default());
         let start = run.checkpoint();
         run.run_rules(&mut |_| {})?;
+        if run.graph().node_count().max(graph.node_count()) > MAX_NODES {
+            let message =
+                format!("the order of matches was not tested, since the graph has more than {MAX_NODES} nodes");
+            return Ok(vec![Diagnostic::new(message).note().hint("try a smaller model")]);
+        }
         let (usual, length) = (Ok(run.result(&mut states)), run.applications.iter().sum::<u64>());
         run.options.max_steps = run.options.max_steps.min(Some(10 * length + 10_000));
         run.rollback(&start);
         for step in 1..=length {
-            let choices = run.choices()?;
+            let choices = match run.choices() {
+                Err(many) if many.severity() == Severity::Limit => return Ok([findings, vec![many.note()]].concat()),
+                choices => choices?,
+            };
             let Some((first, others)) = choices.split_first() else { break };
             work += choices.len() as u64;
             for other in

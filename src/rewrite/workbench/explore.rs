@@ -132,7 +132,7 @@ impl<'g> Run<'g> {
 
     /// Applies a match that is known to hold, with no word to the agenda.
     fn rewrite(&mut self, found: &Match<'g>) -> Result<()> {
-        self.notes.ids[..found.key.len()].copy_from_slice(&found.key);
+        self.rebind(found);
         self.rewrite_bound(found.rule)
     }
 }

@@ -115,14 +115,24 @@ fn shadowed(words: Words<'_>, earlier: &Rule) -> Option<Diagnostic> {
         earlier.handles.iter().all(|slot| rule.handles.iter().any(|own| own.index() == images[slot.index()]))
     };
     let lhs = Outline::of(rule, rule.body.slots[..rule.lhs_size].iter().copied());
-    let always_wins = is_unconditional(&earlier.lhs) && earlier.once.is_none() && !earlier.refuses_dangling;
-    (always_wins && lhs.holds(earlier, words.metamodel(), &is_unhandled)).then(|| {
-        let error = rule.span.error(format!("`{}` goes first, and matches wherever it does", earlier.name));
-        error.hint(format!(
-            "give the more special rule the lower priority number; `{}` is at {:?}",
-            earlier.name, earlier.span
-        ))
-    })
+    let is_implied = |images: &[usize]| {
+        earlier
+            .lhs
+            .native_conditions()
+            .iter()
+            .all(|first| rule.lhs.native_conditions().iter().any(|own| is_image(first, own, images)))
+    };
+    let is_plain = !earlier.lhs.calls_rhai() && earlier.lhs.nested.is_empty() && earlier.lhs.paths.is_empty();
+    let always_wins = is_plain && earlier.once.is_none() && !earlier.refuses_dangling;
+    (always_wins && lhs.holds(earlier, words.metamodel(), &|images| is_unhandled(images) && is_implied(images))).then(
+        || {
+            let error = rule.span.error(format!("`{}` goes first, and matches wherever it does", earlier.name));
+            error.hint(format!(
+                "give the more special rule the lower priority number; `{}` is at {:?}",
+                earlier.name, earlier.span
+            ))
+        },
+    )
 }
 
 /// A left side that contradicts itself or the metamodel.
@@ -188,14 +198,38 @@ fn impossible(words: Words<'_>) -> Option<Diagnostic> {
 
 /// A test of an attribute against a constant.
 fn comparison(condition: &Expression) -> Option<(&Expression, Operator, &Value)> {
+    let is_read = |leaf: &Expression| matches!(leaf, Expression::Column(..) | Expression::Read(_));
     match condition {
         Expression::Binary(operator @ Operator::Compare(_), operands) => match &**operands {
-            [leaf @ (Expression::Column(..) | Expression::Read(_)), Expression::Constant(value)] => {
-                Some((leaf, *operator, value))
-            }
+            [leaf, Expression::Constant(value)] if is_read(leaf) => Some((leaf, *operator, value)),
             _ => None,
         },
-        _ => None,
+        Expression::Not(leaf) if is_read(leaf) => Some((leaf, Operator::EQUAL, &Value::Bool(false))),
+        leaf => is_read(leaf).then_some((leaf, Operator::EQUAL, &Value::Bool(true))),
+    }
+}
+
+/// Whether the first, with its labels replaced by their images, is the second.
+fn is_image(first: &Expression, second: &Expression, images: &[usize]) -> bool {
+    let all =
+        |a: &[Expression], b: &[Expression]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_image(a, b, images));
+    match (first, second) {
+        (Expression::Constant(a), Expression::Constant(b)) => a == b,
+        (Expression::Param(a), Expression::Param(b)) => a == b,
+        (Expression::Not(a), Expression::Not(b)) => is_image(a, b, images),
+        (Expression::Binary(x, a), Expression::Binary(y, b)) => x == y && all(&a[..], &b[..]),
+        (
+            Expression::Chain { while_they_are: x, operands: a },
+            Expression::Chain { while_they_are: y, operands: b },
+        ) => x == y && all(a, b),
+        (Expression::Column(..) | Expression::Read(_), Expression::Column(..) | Expression::Read(_)) => {
+            match (first.reads()[0], second.reads()[0]) {
+                (Read::Attribute(a, x), Read::Attribute(b, y)) => x == y && images[a.index()] == b.index(),
+                (Read::Variable(a), Read::Variable(b)) => a == b,
+                _ => false,
+            }
+        }
+        _ => false,
     }
 }
 
@@ -216,7 +250,7 @@ fn endless(words: Words<'_>) -> Option<Diagnostic> {
     };
     // Tests still hold for the very same match, if the rule changes nothing that they read.
     let is_tested = !is_unconditional(&rule.lhs) || rule.refuses_dangling;
-    let stays = |images: &[usize]| is_unmarked(images) && (!is_tested || is_same(images) && !may_fail_next_time(rule));
+    let stays = |images: &[usize]| is_unmarked(images) && (!is_tested || is_same(images) && !may_fail_next_time(words));
     if !after.holds(rule, words.metamodel(), &stays) || rule.body.each.iter().any(|each| takes_away(&each.part)) {
         return None;
     }
@@ -264,7 +298,7 @@ fn takes_away(part: &Part) -> bool {
 }
 
 /// Whether the rule's right side touches anything that its native tests and nested patterns look at.
-fn may_fail_next_time(rule: &Rule) -> bool {
+fn may_fail_next_time(Words { grammar, rule }: Words<'_>) -> bool {
     fn sets(part: &Part, pattern: &Pattern) -> bool {
         let reads = pattern.native_conditions().iter().flat_map(Expression::reads);
         let is_set = |read: Read| matches!(read, Read::Attribute(_, id) if part.replacement.set.iter().any(|(_, set, _)| *set == id));
@@ -272,11 +306,29 @@ fn may_fail_next_time(rule: &Rule) -> bool {
             || pattern.nested.iter().any(|(_, nested)| sets(part, nested))
             || part.each.iter().any(|each| sets(&each.part, pattern))
     }
-    fn creates(part: &Part) -> bool {
-        !part.replacement.create.is_empty() || part.each.iter().any(|each| creates(&each.part))
+    fn created(part: &Part) -> Vec<Slot> {
+        part.replacement
+            .create
+            .iter()
+            .map(|creation| creation.slot)
+            .chain(part.each.iter().flat_map(|each| created(&each.part)))
+            .collect()
     }
+    // A new element can only spoil a pattern that it might be part of.
+    fn is_spoilt(pattern: &Pattern, rule: &Rule, fits: &dyn Fn(Option<TypeId>) -> bool) -> bool {
+        let has_edge = |node: Slot| {
+            rule.labels[pattern.labels.clone()].iter().any(|edge| edge.ends.is_some_and(|ends| ends.contains(&node)))
+        };
+        rule.labels[pattern.labels.clone()].iter().any(|label| !has_edge(label.slot) && fits(label.ty))
+            || pattern.paths.iter().flat_map(|path| path.ways[0].edge_types()).any(|ty| fits(Some(ty)))
+            || pattern.nested.iter().any(|(_, nested)| is_spoilt(nested, rule, fits))
+    }
+    let created = created(&rule.body);
+    let fits = |ty| created.iter().any(|slot| grammar.metamodel().overlap(rule.labels[slot.index()].ty, ty));
     let looks_around = !rule.lhs.nested.is_empty() || !rule.lhs.paths.is_empty() || rule.refuses_dangling;
-    sets(&rule.body, &rule.lhs) || looks_around && (creates(&rule.body) || takes_away(&rule.body))
+    sets(&rule.body, &rule.lhs)
+        || looks_around && takes_away(&rule.body)
+        || rule.lhs.nested.iter().any(|(_, nested)| is_spoilt(nested, rule, &fits))
 }
 
 impl Part {

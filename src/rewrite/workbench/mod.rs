@@ -3,6 +3,7 @@
 mod confluence;
 mod explore;
 mod lint;
+mod miss;
 mod shape;
 mod sketch;
 mod snapshot;

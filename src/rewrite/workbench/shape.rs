@@ -3,6 +3,7 @@
 //! Colour refinement gives a hash that isomorphic graphs share, and nearly always an order of the
 //! vertices in which they are equal. Where it does not, petgraph decides. A hash alone never does.
 
+use petgraph::algo::is_isomorphic_matching;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -33,6 +34,10 @@ impl Refinement {
         self.hashes.clear();
         self.hashes.extend(shape.colours.iter().map(|&colour| mix(colour.into())));
         self.refine(shape);
+    }
+
+    fn sum(&self) -> u64 {
+        self.hashes.iter().fold(0, |sum, &hash| sum.wrapping_add(hash))
     }
 
     /// Goes on until no more vertices can be told apart.
@@ -93,21 +98,42 @@ impl Refinement {
 }
 
 impl Shape {
+    /// Refines by what singling out each vertex would reveal. It costs a refinement for each, and tells
+    /// apart what plain refinement cannot, such as two triangles and a hexagon.
+    fn close_up(&self) -> CloseUp {
+        let (mut plain, mut probe) = (Refinement::default(), Refinement::default());
+        plain.start(self);
+        let mut reveal = |vertex: usize| {
+            probe.hashes.clone_from(&plain.hashes);
+            probe.hashes[vertex] = mix(!probe.hashes[vertex]);
+            probe.refine(self);
+            probe.sum()
+        };
+        plain.hashes = (0..self.colours.len()).map(&mut reveal).collect();
+        plain.refine(self);
+        let (hash, hashes, mut ordered) = (plain.sum(), plain.hashes.clone(), Self::default());
+        plain.break_ties(self);
+        plain.renumber(self, &mut ordered);
+        CloseUp { hash, hashes, ordered }
+    }
+
     /// petgraph's test takes no parallel edges, so each arc becomes a vertex.
-    fn subdivided(&self) -> DiGraph<(u32, Option<u64>), ()> {
-        let (mut graph, mut refinement) = (DiGraph::new(), Refinement::default());
-        refinement.start(self);
-        self.colours.iter().zip(refinement.hashes).for_each(|(&colour, hash)| _ = graph.add_node((colour, Some(hash))));
+    fn subdivided(&self, hashes: &[u64]) -> DiGraph<(u32, Option<u64>), ()> {
+        let mut graph = DiGraph::new();
+        self.colours.iter().zip(hashes).for_each(|(&colour, &hash)| _ = graph.add_node((colour, Some(hash))));
         for &[from, to, colour] in &self.arcs {
             let middle = graph.add_node((colour, None));
             graph.extend_with_edges([(from.into(), middle), (middle, to.into())]);
         }
         graph
     }
+}
 
-    fn is_isomorphic_to(&self, other: &Self) -> bool {
-        petgraph::algo::is_isomorphic_matching(&self.subdivided(), &other.subdivided(), |a, b| a == b, |(), ()| true)
-    }
+struct CloseUp {
+    hash: u64,
+    /// By vertex of the shape that it was made from.
+    hashes: Vec<u64>,
+    ordered: Shape,
 }
 
 /// Numbers shapes from 0, with one number for those that are isomorphic.
@@ -115,6 +141,7 @@ impl Shape {
 pub(super) struct Shapes {
     by_hash: FxHashMap<u64, SmallVec<[u32; 2]>>,
     known: Vec<Shape>,
+    close_ups: FxHashMap<u32, CloseUp>,
     pub bytes: usize,
     refinement: Refinement,
     ordered: Shape,
@@ -127,21 +154,37 @@ impl Shapes {
 
     pub fn number(&mut self, shape: &Shape) -> u32 {
         self.refinement.start(shape);
-        let hash = self.refinement.hashes.iter().fold(0u64, |sum, &hash| sum.wrapping_add(hash));
+        let hash = self.refinement.sum();
         let guessed = self.refinement.break_ties(shape);
         self.refinement.renumber(shape, &mut self.ordered);
         let (candidates, ordered) = (self.by_hash.entry(hash).or_default(), &self.ordered);
-        let find = |is_same: &dyn Fn(&Shape) -> bool| {
-            candidates.iter().copied().find(|&number| is_same(&self.known[number as usize]))
-        };
-        find(&|known| known == ordered)
-            .or_else(|| find(&|known| guessed && known.is_isomorphic_to(ordered)))
-            .unwrap_or_else(|| {
-                self.bytes += size_of_val(ordered.colours.as_slice()) + size_of_val(ordered.arcs.as_slice()) + 100;
-                self.known.push(ordered.clone());
-                candidates.push(self.known.len() as u32 - 1);
-                self.known.len() as u32 - 1
-            })
+        if let Some(&number) = candidates.iter().find(|&&number| self.known[number as usize] == *ordered) {
+            return number;
+        }
+        let mut own = None;
+        for &number in candidates.iter().filter(|_| guessed) {
+            let known = &self.known[number as usize];
+            let (a, b) = (
+                own.get_or_insert_with(|| ordered.close_up()),
+                self.close_ups.entry(number).or_insert_with(|| known.close_up()),
+            );
+            let is_isomorphic = || {
+                is_isomorphic_matching(
+                    &ordered.subdivided(&a.hashes),
+                    &known.subdivided(&b.hashes),
+                    |a, b| a == b,
+                    |(), ()| true,
+                )
+            };
+            if a.hash == b.hash && (a.ordered == b.ordered || is_isomorphic()) {
+                return number;
+            }
+        }
+        let size = size_of_val(ordered.colours.as_slice()) + size_of_val(ordered.arcs.as_slice()) + 100;
+        self.bytes += if own.is_some() { 3 * size } else { size };
+        self.known.push(ordered.clone());
+        candidates.push(self.known.len() as u32 - 1);
+        self.known.len() as u32 - 1
     }
 }
 

@@ -23,6 +23,7 @@ enum Tag {
 pub(super) struct States {
     pub shapes: Shapes,
     colours: FxHashMap<Box<[u8]>, u32>,
+    reads_links: bool,
     bytes: Vec<u8>,
     shape: Shape,
     /// By node id, then by edge id. An edge has a vertex only if something refers to it.
@@ -32,10 +33,11 @@ pub(super) struct States {
 }
 
 impl States {
-    /// With `marks`, all that the rest of the run depends on counts: variables, `once` and `handles`
-    /// too. Without, the graph alone.
+    /// With `marks`, all that the rest of the run depends on counts: variables, `once`, `handles`, the
+    /// names that `unique` gave out, and trace links if a script reads them. Without, the graph alone.
     pub fn number(&mut self, run: &Run<'_>, marks: bool) -> u32 {
         let (world, graph) = (&run.world, run.graph());
+        self.reads_links = marks && run.grammar.sandbox.reads_trace_links();
         self.shape.colours.clear();
         self.shape.arcs.clear();
         for (vertices, bound) in self.vertices.iter_mut().zip([graph.node_bound(), graph.edge_bound()]) {
@@ -46,8 +48,11 @@ impl States {
         if marks {
             self.add_marks(run);
         }
-        let refers = |value: &Value| matches!(value, Value::List(_));
-        for edge in graph.edges().filter(|&edge| graph.values(edge).iter().any(refers)) {
+        let refers = |edge| {
+            self.reads_links && !graph.trace_links(edge).is_empty()
+                || graph.values(edge).iter().any(|value| matches!(value, Value::List(_)))
+        };
+        for edge in graph.edges().filter(|&edge| refers(edge)).collect::<Vec<_>>() {
             self.vertex(edge.into(), world, marks);
         }
         while let Some((from, elements)) = self.references.pop() {
@@ -70,10 +75,14 @@ impl States {
 
     fn add_marks(&mut self, run: &Run<'_>) {
         let world = &run.world;
-        if !world.variables.is_empty() {
+        let mut names: Vec<_> = world.names.iter().filter(|(_, count)| **count > 0).collect();
+        names.sort_unstable();
+        if !world.variables.is_empty() || !names.is_empty() {
             let mut elements = Vec::new();
             self.begin(Tag::Variables, 0);
-            world.variables.iter().for_each(|value| self.write(value, world, &mut elements));
+            let names =
+                names.into_iter().flat_map(|(name, &count)| [Value::Text(name.clone()), Value::Int(count.into())]);
+            world.variables.iter().cloned().chain(names).for_each(|value| self.write(&value, world, &mut elements));
             let colour = self.colour();
             self.add_vertex(colour, elements);
         }
@@ -111,12 +120,23 @@ impl States {
         let (ty, values, mut elements) =
             (world.graph.type_of(element).index() as u32, world.graph.values(element), Vec::new());
         let plain = 2 * ty + u32::from(marks && world.is_handled(element));
-        if values.is_empty() && world.graph.contains(element) {
+        let links = if self.reads_links { world.graph.trace_links(element) } else { &[] };
+        if values.is_empty() && links.is_empty() && world.graph.contains(element) {
             return (u32::MAX - plain, elements);
         }
         self.begin(Tag::Element, plain);
         self.bytes.push(world.graph.contains(element).into());
         values.iter().for_each(|value| self.write(value, world, &mut elements));
+        for link in links {
+            [Value::Text(link.rule.clone()), link.from.into()]
+                .iter()
+                .for_each(|value| self.write(value, world, &mut elements));
+        }
+        // A deleted edge is not among the arcs, but a script can still ask for its ends.
+        let gone = element.as_edge().filter(|&edge| !world.graph.contains(edge));
+        elements.extend(
+            gone.into_iter().flat_map(|edge| [world.graph.source(edge), world.graph.target(edge)].map(Element::Node)),
+        );
         (self.colour(), elements)
     }
 

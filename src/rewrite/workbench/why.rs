@@ -1,327 +1,112 @@
-//! Says why a rule does not apply: its best partial match, and what stopped it.
+//! Says why a rule does not apply, by following it through a run.
 
-use super::wording::{Words, literal};
+use super::miss::Miss;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::graph::{Direction, Element, Graph, NodeId};
-use crate::rewrite::matcher::Matcher;
-use crate::rewrite::pattern::{Label, Slot};
-use crate::rewrite::plan::{Check, Demands, Plan, Planner};
+use crate::graph::Graph;
+use crate::rewrite::driver::{Driver, Moment};
 use crate::rewrite::rule::Rule;
-use crate::rewrite::script::Expression;
-use crate::rewrite::{Grammar, Match, Observer, Run, RunOptions, Step};
+use crate::rewrite::{Grammar, Run, RunOptions};
 
-/// The graph is looked at before this many of the first steps, and at the end.
+/// A near miss is looked for before this many of the first steps, then ever more rarely, and at the end.
 const STEPS_EXAMINED: u64 = 100;
-/// Of the matches of a rule's nodes and edges, this many are tested.
-const MATCHES_TESTED: usize = 10_000;
-
-/// The nearest that a rule comes to applying at one moment.
-struct Miss {
-    /// How many labels are bound, and then how few tests fail. The greater is the nearer.
-    nearness: (usize, isize),
-    diagnostic: Diagnostic,
-}
 
 impl Grammar {
     /// Runs the grammar, and returns whether the rule was applied, with the explanation.
     pub fn why(&self, rule: &str, graph: &Graph, options: &RunOptions) -> Result<(bool, Diagnostic)> {
-        let rule = self.rule(rule)?;
-        let mut history = History { rule: &rule.name, first: None, events: Vec::new(), total: 0 };
+        let mut inquest = Inquest {
+            rule: self.rule(rule)?,
+            steps: 0,
+            applied: 0,
+            first: None,
+            nearest: None,
+            matching: None,
+            taken_by: None,
+        };
         let mut run = Run::start(self, graph.clone(), options)?;
-        let start = run.checkpoint();
-        let ended = run.run_rules(&mut history);
-        let (count, at_the_end) = (run.applications[rule.index], run.miss(rule, None)?);
-        let explanation = match &history.first {
-            Some(first) => {
-                let message = format!("rule `{}` does apply: {count} times in {} steps", rule.name, history.total);
-                rule.span
-                    .error(message)
-                    .remark(first)
-                    .remark(format!("in the end, {}", at_the_end.diagnostic.message()))
-            }
-            None if history.total == 0 => at_the_end.diagnostic,
-            None => {
-                // The history is replayed, since an observer cannot search while the run goes on.
-                run.rollback(&start);
-                run.nearest_miss(rule, &history.events, at_the_end)?
-            }
-        };
+        let ended = Driver::new(&mut run, &mut |_| {}).with_probe(&mut |run, moment| inquest.look(run, moment)).drive();
+        let explanation = inquest.conclude(&mut run)?.note();
         let early = ended.err().map(|error| format!("the run ends early: {}", error.message()));
-        Ok((history.first.is_some(), early.into_iter().fold(explanation.note(), Diagnostic::remark)))
+        Ok((inquest.applied > 0, early.into_iter().fold(explanation, Diagnostic::remark)))
     }
 }
 
-enum Event {
-    Applied(String, Vec<Element>),
-    RolledBack(u64),
-}
-
-struct History<'a> {
-    rule: &'a str,
+/// Follows one rule through a run.
+struct Inquest<'g> {
+    rule: &'g Rule,
+    steps: u64,
+    applied: u64,
+    /// Its first application.
     first: Option<String>,
-    /// The first few.
-    events: Vec<Event>,
-    total: u64,
+    /// With whether the control program was trying it, which counts most, and the steps until then.
+    nearest: Option<(bool, Miss, u64)>,
+    /// The step that was taken while it had a match, and the one that took its last match away.
+    matching: Option<String>,
+    taken_by: Option<String>,
 }
 
-impl Observer for History<'_> {
-    fn wants_steps(&self) -> bool {
-        true
-    }
-
-    fn stepped(&mut self, step: &Step<'_>, _: &Graph) {
-        self.total = step.number;
-        if step.rule == self.rule {
-            self.first
-                .get_or_insert_with(|| format!("the first time is step {}: {}", step.number, step.bindings_text()));
-        }
-        if self.total <= STEPS_EXAMINED {
-            self.events.push(Event::Applied(
-                step.rule.to_owned(),
-                step.bindings.iter().map(|&(_, element)| element).collect(),
-            ));
-        }
-    }
-
-    fn rolled_back(&mut self, applications: u64, _: &Graph) {
-        self.events.extend((self.total <= STEPS_EXAMINED).then_some(Event::RolledBack(applications)));
-    }
-}
-
-impl<'g> Run<'g> {
-    fn nearest_miss(&mut self, rule: &'g Rule, events: &[Event], at_the_end: Miss) -> Result<Diagnostic> {
-        let (mut best, mut moment, mut taken_by) = (at_the_end, "at the end of the run".to_owned(), None);
-        let (mut checkpoints, mut steps) = (Vec::new(), 0);
-        for event in events {
-            let (name, elements) = match event {
-                Event::Applied(name, elements) => (name, elements),
-                Event::RolledBack(count) => {
-                    checkpoints
-                        .drain(checkpoints.len().saturating_sub(*count as usize)..)
-                        .take(1)
-                        .for_each(|before| self.rollback(&before));
-                    continue;
-                }
-            };
-            let is_next = |found: &Match<'g>| found.bindings().map(|(_, element)| element).eq(elements.iter().copied());
-            // A step that needed a `Call`'s arguments cannot be repeated, and ends the replay.
-            let Some(next) = self.matches_of([self.grammar.rule(name)?])?.into_iter().find(is_next) else { break };
-            let miss = self.miss(rule, Some(&next))?;
-            let had_match = miss.nearness.1 > 0;
-            if miss.nearness > best.nearness || steps == 0 && miss.nearness == best.nearness {
-                (best, moment) =
-                    (miss, if steps == 0 { "at the start".to_owned() } else { format!("after step {steps}") });
-            }
-            let described = next.describe(self.graph());
-            checkpoints.push(self.checkpoint());
-            self.apply(&next)?;
-            steps += 1;
-            if had_match && taken_by.is_none() && !self.bind_least(rule)? {
-                taken_by = Some(format!("its last match goes at step {steps}, with {described}"));
-            }
-        }
-        Ok(taken_by.into_iter().fold(best.diagnostic.remark(format!("it comes nearest {moment}")), Diagnostic::remark))
-    }
-
-    /// `next` is the step that the run takes from here.
-    fn miss(&mut self, rule: &'g Rule, next: Option<&Match<'g>>) -> Result<Miss> {
-        let words = Words { grammar: self.grammar, rule };
-        if self.bind_least(rule)? {
-            return Ok(Miss { nearness: (rule.lhs_size, 1), diagnostic: self.overtaken(&self.bound(rule), next) });
-        }
-        let (distinct, tests): (Vec<_>, Vec<_>) =
-            rule.demands.early.iter().cloned().partition(|(_, check)| matches!(check, Check::Distinct(..)));
-        let planner = Planner { metamodel: words.metamodel(), labels: &rule.labels };
-        let mut plan = planner.plan(&rule.lhs, &Demands { early: distinct, last: Vec::new() }, &[]);
-        let tests: Vec<Check> =
-            tests.into_iter().map(|(_, check)| check).chain(rule.demands.last.iter().cloned()).collect();
-        let graph = &self.world.graph;
-        let mut matcher = Matcher::new(&self.world, &self.grammar.sandbox, rule, &mut self.notes);
-
-        let (mut nearest, mut tested) = (None::<(Vec<&Check>, _)>, 0);
-        matcher.until(&plan, |matcher| {
-            let failing: Vec<&Check> =
-                tests.iter().filter(|&test| !matcher.passes(std::slice::from_ref(test))).collect();
-            if nearest.as_ref().is_none_or(|(fewest, _)| failing.len() < fewest.len()) {
-                nearest = Some((failing, matcher.key()));
-            }
-            tested += 1;
-            tested == MATCHES_TESTED
-        });
-        let (bound, failing, diagnostic) = match nearest {
-            Some((failing, key)) => {
-                matcher.notes.ids[..key.len()].copy_from_slice(&key);
-                let diagnostic = failing.first().map(|test| failed_test(words, test, &mut matcher, graph));
-                (rule.lhs_size, failing.len(), diagnostic.unwrap_or_else(|| rule.span.error("a condition fails")))
-            }
-            None => missing_part(words, &mut plan, &mut matcher, graph),
+impl<'g> Inquest<'g> {
+    fn look(&mut self, run: &mut Run<'g>, moment: Moment<'_, 'g>) -> Result<()> {
+        let has_match = run.bind_least(self.rule)?;
+        self.taken_by = self.taken_by.take().or(self.matching.take().filter(|_| !has_match));
+        let (next, is_tried) = match moment {
+            Moment::Before(next) => (Some(next), false),
+            Moment::Failed(rules) => (None, run.grammar.control.is_some() && rules.contains(&self.rule.index)),
         };
-        let named = rule.labels[..bound].iter().filter(|label| label.is_named());
-        let bindings: Vec<_> = named
-            .map(|label| format!("{} = {}", label.name, graph.describe(label.slot.element(&matcher.notes.ids))))
-            .collect();
-        let diagnostic = diagnostic.reword(|cause| format!("rule `{}` does not apply: {cause}", rule.name));
-        let diagnostic = if bindings.is_empty() {
-            diagnostic
-        } else {
-            diagnostic.remark(format!("its best match: {}", bindings.join(", ")))
-        };
-        self.notes.settle(rule).map(|()| Miss { nearness: (bound, -(failing as isize)), diagnostic })
+        let is_own = next.is_some_and(|next| next.rule.index == self.rule.index);
+        let is_first_match = has_match && self.nearest.as_ref().is_none_or(|(_, miss, _)| miss.nearness.1 <= 0);
+        let is_first_try = is_tried && self.nearest.as_ref().is_none_or(|(was_tried, ..)| !was_tried);
+        let is_due = self.steps < STEPS_EXAMINED || self.steps.is_power_of_two();
+        if !is_own && (is_first_match || is_first_try || is_due && self.applied == 0) {
+            self.consider(is_tried, run.miss(self.rule, next)?);
+        }
+        let Some(next) = next else { return Ok(()) };
+        self.steps += 1;
+        self.applied += u64::from(is_own);
+        let step = || format!("step {}, with {}", self.steps, next.describe(run.graph()));
+        (self.first, self.matching) =
+            (self.first.clone().or_else(|| is_own.then(step)), (has_match && self.taken_by.is_none()).then(step));
+        Ok(())
     }
 
-    fn overtaken(&self, found: &Match<'g>, next: Option<&Match<'g>>) -> Diagnostic {
-        let (rule, graph) = (found.rule, self.graph());
-        let diagnostic = match next.map(|next| next.rule).filter(|_| self.grammar.control.is_none()) {
-            Some(other) if other.priority < rule.priority => {
-                let message = format!(
-                    "rule `{}` matches, but `{}` goes first: its priority is {}, and this one's {}",
-                    rule.name, other.name, other.priority, rule.priority
-                );
-                other.span.error(message).hint("the lower number goes first")
-            }
-            Some(other) => other
-                .span
-                .error(format!(
-                    "rule `{}` matches, but `{}` goes first: it has the same priority",
-                    rule.name, other.name
-                ))
-                .hint("equal priorities go in file order"),
-            None if self.grammar.control.is_some() => {
-                rule.span.error(format!("rule `{}` matches, but the control program does not try it then", rule.name))
-            }
-            None => rule.span.error(format!("rule `{}` matches, but the run does not get to it", rule.name)),
-        };
-        diagnostic.remark(format!("its match: {}", found.describe(graph)))
+    fn consider(&mut self, is_tried: bool, miss: Miss) {
+        if self
+            .nearest
+            .as_ref()
+            .is_none_or(|(was_tried, best, _)| (is_tried, miss.nearness) > (*was_tried, best.nearness))
+        {
+            self.nearest = Some((is_tried, miss, self.steps));
+        }
     }
-}
 
-/// Binds as many labels as can be, and returns how many, no failing tests, and what is missing.
-fn missing_part(
-    words: Words<'_>,
-    plan: &mut Plan,
-    matcher: &mut Matcher<'_>,
-    graph: &Graph,
-) -> (usize, usize, Diagnostic) {
-    let (mut step, mut distinct) = (None, Vec::new());
-    while !matcher.first(plan, false)
-        && let Some(last) = plan.steps.pop()
-    {
-        (step, distinct) = (Some(last.bind), last.checks);
-    }
-    let Some(bind) = step else { return (0, 0, words.rule.span.error("it has no match")) };
-    let slot = bind.slots()[0];
-    let label = words.label(slot);
-    // Among all the partial matches, prefer one that nearly has what is missing.
-    let (mut hint, mut tested, first) = (None, 0, matcher.key());
-    matcher.until(plan, |matcher| {
-        hint = label.ends.and_then(|ends| near_edge(words, label, ends, &matcher.notes.ids, graph));
-        tested += 1;
-        hint.is_some() || tested == MATCHES_TESTED
-    });
-    if hint.is_none() {
-        matcher.notes.ids[..first.len()].copy_from_slice(&first);
-    }
-    let end = |end: Slot| match (end < slot, words.label(end).is_named()) {
-        (true, true) => format!("`{}`", words.name(end)),
-        (false, true) => format!("a `{}`", words.type_name(end)),
-        (_, false) => "any node".to_owned(),
-    };
-    let ty = words.type_name(slot);
-    let is_taken = !distinct.is_empty() && label.ty.is_some_and(|ty| graph.elements_of(ty).next().is_some());
-    let message = match label.ends {
-        Some([from, to]) => format!("there is no `{ty}` edge from {} to {}", end(from), end(to)),
-        None if is_taken => {
-            format!("there is no `{ty}` left for `{}`, since different labels are different elements", label.name)
+    fn conclude(&mut self, run: &mut Run<'g>) -> Result<Diagnostic> {
+        let (rule, at_the_end) = (self.rule, run.miss(self.rule, None)?);
+        if let Some(first) = &self.first {
+            let undone = self.applied - run.applications[rule.index];
+            let tried = self
+                .nearest
+                .as_ref()
+                .filter(|(was_tried, ..)| *was_tried)
+                .map(|(_, miss, steps)| (format!("after step {steps}"), miss));
+            let (when, miss) = tried.unwrap_or(("in the end".to_owned(), &at_the_end));
+            let remarks = [
+                Some(format!("the first is {first}")),
+                (undone > 0)
+                    .then(|| format!("a later part of the control program fails, which rolls back {undone} of them")),
+                Some(format!("{when}, {}", miss.diagnostic.message())),
+            ];
+            let message = format!("rule `{}` does apply, in {} of {} steps", rule.name, self.applied, self.steps);
+            return Ok(remarks.into_iter().flatten().fold(rule.span.error(message), Diagnostic::remark));
         }
-        None => format!("there is no `{ty}`"),
-    };
-    (slot.index(), 0, hint.into_iter().fold(label.span.error(message), Diagnostic::hint))
-}
-
-/// An edge that would do but for one thing.
-fn near_edge(words: Words<'_>, wanted: &Label, ends: [Slot; 2], ids: &[u32], graph: &Graph) -> Option<String> {
-    let side = usize::from(ends[0] > wanted.slot);
-    let (near, far, direction) = (ends[side].node(ids), ends[1 - side], [Direction::Out, Direction::In][side]);
-    let has_type = |element: Element, slot| words.label(slot).ty.is_none_or(|ty| graph.is_a(element, ty));
-    let fits = |node: NodeId| if far < wanted.slot { node == far.node(ids) } else { has_type(node.into(), far) };
-    let edges = [direction, direction.reverse()]
-        .into_iter()
-        .flat_map(|way| graph.all_edges_at(near, way).take(100).map(move |edge| (edge, way)));
-    let verdict = |flaws: [bool; 3]| {
-        let found = edges.clone().find(|&(edge, way)| {
-            [way != direction, !has_type(edge.into(), wanted.slot), !fits(graph.end(edge, way.reverse()))] == flaws
-        });
-        found.map(|(edge, way)| (graph.describe(edge), graph.describe(graph.end(edge, way.reverse()))))
-    };
-    None.or_else(|| verdict([false; 3]).map(|(edge, _)| format!("{edge} would do, but it or its end has another label already; use \"_\" or `may_coincide` to allow that")))
-        .or_else(|| verdict([true, false, false]).map(|(edge, _)| format!("{edge} points the other way")))
-        .or_else(|| verdict([false, true, false]).map(|(edge, _)| format!("{edge} is there, but of another type")))
-        .or_else(|| verdict([false, false, true]).map(|(edge, end)| format!("{edge} is there, but its other end is {end}")))
-}
-
-fn failed_test(words: Words<'_>, test: &Check, matcher: &mut Matcher<'_>, graph: &Graph) -> Diagnostic {
-    let rule = words.rule;
-    let condition = rule.lhs.condition.as_ref().map(|condition| condition.script.span());
-    match test {
-        Check::Native(expression, _) => {
-            let values = expression.leaves().into_iter().filter(|leaf| !matches!(leaf, Expression::Constant(_)));
-            let values = values
-                .filter_map(|leaf| Some(format!("{} is {}", words.expression(leaf), literal(matcher.value_of(leaf)?))));
-            values.fold(
-                Diagnostic::new(format!("`{}` is false", words.expression(expression))).at(condition),
-                Diagnostic::remark,
-            )
-        }
-        Check::Script { .. } => Diagnostic::new("its condition is false").at(condition),
-        Check::Path(path, _) => path.span.error(format!(
-            "no path `{}` leads from `{}` to `{}`",
-            path.text,
-            words.name(path.ends[0]),
-            words.name(path.ends[1])
-        )),
-        Check::Unhandled(slot) => words
-            .label(*slot)
-            .span
-            .error(format!("another rule has handled `{}` already", words.name(*slot)))
-            .hint("`handles` is shared by all rules, and `once` is not"),
-        Check::NotYetApplied(_) => rule.span.error("`once` rules it out"),
-        Check::Nested { wanted, search, .. } => {
-            let own: Vec<Slot> = search
-                .plan
-                .steps
-                .iter()
-                .flat_map(|step| step.bind.slots())
-                .filter(|&slot| words.label(slot).is_named())
-                .collect();
-            let span = own.first().map_or(&rule.span, |&slot| &words.label(slot).span);
-            if *wanted {
-                return span.error("this `exists` pattern is not there");
-            }
-            // Again, for its bindings.
-            matcher.passes(std::slice::from_ref(test));
-            let found: Vec<_> = own
-                .iter()
-                .map(|&slot| format!("{} = {}", words.name(slot), graph.describe(slot.element(&matcher.notes.ids))))
-                .collect();
-            span.error("this `unless` pattern is there").remark(format!("it finds: {}", found.join(", ")))
-        }
-        Check::NoDanglingEdge => {
-            let doomed = matcher.doomed();
-            let edges = |node| {
-                [Direction::Out, Direction::In]
-                    .into_iter()
-                    .flat_map(move |direction| graph.all_edges_at(node, direction))
-            };
-            let left = doomed
-                .iter()
-                .filter_map(|element| element.as_node())
-                .flat_map(edges)
-                .find(|&edge| !doomed.contains(&edge.into()));
-            let edge = left.map_or_else(|| "an edge".to_owned(), |edge| graph.describe(edge));
-            rule.span
-                .error(format!("it would leave {edge} dangling"))
-                .hint("match that edge too, or say `dangling: Delete`")
-        }
-        Check::Is(..) | Check::Distinct(..) => rule.span.error("two labels would be the same element"),
+        self.consider(false, at_the_end);
+        let Some((_, miss, steps)) = self.nearest.take() else { return Ok(rule.span.error("it has no match")) };
+        let moment = if steps == 0 { "at the start".to_owned() } else { format!("after step {steps}") };
+        let remarks = [
+            (self.steps > 0).then(|| format!("it comes nearest {moment}")),
+            self.taken_by.as_ref().map(|step| format!("its last match goes at {step}")),
+            (self.steps > STEPS_EXAMINED && miss.nearness.1 <= 0).then(|| {
+                format!("it never matches; beyond step {STEPS_EXAMINED}, only some steps were searched for a near miss")
+            }),
+        ];
+        Ok(remarks.into_iter().flatten().fold(miss.diagnostic, Diagnostic::remark))
     }
 }
