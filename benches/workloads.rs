@@ -99,5 +99,6 @@ fn main() {
     for size in [10_000, 100_000] {
         bench.check(&format!("nested {size}"), &[], ": ok", || Diagram::nested(1, size));
     }
+    bench.check("nested 100000 via net", &["--via", "net"], ": ok", || Diagram::nested(1, 100_000));
     bench.check("fork 8x5 unreduced", &["--no-reduce"], "1679619 states", || Diagram::fork(8, 5));
 }

@@ -21,7 +21,7 @@ fn action_outputs(outputs) {
     let guarded = false;
     let tokens = 0;
     for output in outputs {
-        if output.x.guard != "" && is_guarded(output.x) {
+        if output.x.guard != "" {
             guarded = true;
         } else {
             text += `'${channel(output.x)}.0 | `;

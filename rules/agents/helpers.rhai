@@ -7,11 +7,8 @@ fn channel(flow) {
     `x${flow.index}`
 }
 
-// Editors write `true` where nobody has set a guard.
 fn is_guarded(flow) {
-    let guard = flow.guard.to_lower();
-    guard.trim();
-    guard != "" && guard != "true"
+    flow.guard != ""
 }
 
 // A gift is what a node does after its step: the text for that, how many tokens it makes, and a mark.

@@ -51,9 +51,18 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    Sarif,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 pub enum Via {
-    /// The pi-calculus text of `translate --to mwb`, checked built in
+    /// The pi-calculus text of `translate --to mwb`
     Pi,
+    /// A place/transition net
+    Net,
 }
 
 #[derive(clap::Args)]
@@ -61,11 +70,14 @@ pub struct Check {
     /// Files (.uml, PlantUML, .ron), or folders of them
     #[arg(required = true, value_name = "MODEL")]
     pub models: Vec<PathBuf>,
-    /// Also write the marked model (.svg, .dot, .ron) or the report (.json, .txt)
+    /// Also write the marked model (.svg, .dot, .ron, .graphml) or the report (.json, .sarif, .txt)
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     #[arg(long, default_value = "text")]
-    pub format: Format,
+    pub format: ReportFormat,
+    /// Check again whenever a model or a rule changes
+    #[arg(long)]
+    pub watch: bool,
     /// How to check
     #[arg(long, default_value = "pi")]
     pub via: Via,

@@ -2,22 +2,51 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
 use regraft::diagnostic::{Diagnostic, Result, read_bytes};
 use regraft::draw::Picture;
 use regraft::formats;
-use regraft::pipeline::{CheckOptions, Checked, Library, Verdict, check};
+use regraft::pipeline::{self, CheckOptions, Checked, Library, Verdict, check};
 use regraft::report::{self, Report};
 
 use super::Status;
-use super::args::{Check, Format, Via};
+use super::args::{Check, ReportFormat, Via};
 use super::output::{self, GRAPH_FORMATS, extension};
 use super::progress::Spinner;
 
+const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
+
 pub fn run(args: &Check) -> Result<Status> {
-    output::expect_formats(&args.output, &[GRAPH_FORMATS.as_slice(), &["json", "txt"]].concat())?;
-    let Via::Pi = args.via;
+    output::expect_formats(&args.output, &[GRAPH_FORMATS.as_slice(), &["json", "sarif", "txt"]].concat())?;
+    if !args.watch {
+        return once(args);
+    }
+    loop {
+        let before = inputs(args);
+        // A half-written rule is one more thing to report, not the end of the watch.
+        let _status = once(args).map_err(|error| output::failure(&error));
+        output::note("watching for changes; Ctrl-C stops");
+        while inputs(args) == before {
+            std::thread::sleep(BETWEEN_LOOKS);
+        }
+    }
+}
+
+/// The files that a check may read, with their sizes and times. Editors replace files when they save
+/// them, so looking again is surer than asking to be told.
+fn inputs(args: &Check) -> Vec<(PathBuf, Option<(u64, SystemTime)>)> {
+    let written: Vec<PathBuf> = args.output.iter().filter_map(|file| std::path::absolute(file).ok()).collect();
+    let files =
+        args.models.iter().chain(&args.common.rules).flat_map(|path| output::files_in(path).unwrap_or_default());
+    let stamp =
+        |file: &Path| file.metadata().ok().and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?)));
+    let is_input = |file: &PathBuf| !std::path::absolute(file).is_ok_and(|file| written.contains(&file));
+    files.filter(is_input).map(|file| (file.clone(), stamp(&file))).collect()
+}
+
+fn once(args: &Check) -> Result<Status> {
     let library = Library::new(&args.common.rules)?;
     let report = check_all(args, &library);
 
@@ -29,12 +58,14 @@ pub fn run(args: &Check) -> Result<Status> {
         .filter(|(_, error)| shown.insert((error.message(), format!("{:?}", error.span()))))
         .for_each(|(_, error)| _ = output::failure(error));
     output::print(&match args.format {
-        Format::Text => report::check_text(&report),
-        Format::Json => report::check_json(&report),
+        ReportFormat::Text => report::check_text(&report),
+        ReportFormat::Json => report::check_json(&report),
+        ReportFormat::Sarif => report::check_sarif(&report),
     })?;
     for file in &args.output {
         match extension(file).as_str() {
             "json" => output::write(file, &report::check_json(&report))?,
+            "sarif" => output::write(file, &report::check_sarif(&report))?,
             "txt" => output::write(file, &report::check_text(&report))?,
             _ if report.results.is_empty() => {}
             _ => output::write(file, &marked_models(file, &report.results)?)?,
@@ -54,6 +85,10 @@ pub fn run(args: &Check) -> Result<Status> {
 fn check_all(args: &Check, library: &Library) -> Report {
     let spinner = Spinner::new();
     let options = CheckOptions {
+        via: match args.via {
+            Via::Pi => pipeline::Via::Pi,
+            Via::Net => pipeline::Via::Net,
+        },
         semantics: args.semantics.as_deref(),
         run: args.running.options(),
         strict: args.strict,

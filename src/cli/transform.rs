@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use regraft::diagnostic::Result;
+use regraft::diagnostic::{Diagnostic, Result};
 use regraft::draw::Picture;
 use regraft::formats::Model;
 use regraft::pipeline::{Library, Progress};
@@ -23,6 +23,10 @@ pub fn translate(args: &Translate) -> Result<()> {
             spinner.show(Progress::Rewriting { rules, steps })
         })?
     };
+    if translation.emitted.text().is_empty() {
+        return Err(Diagnostic::new(format!("route `{}` emits no text", route.name()))
+            .hint("`regraft rewrite` with its last pass writes the graph that it makes"));
+    }
     match args.output.as_slice() {
         [] => output::print(translation.emitted.text()),
         files => files.iter().try_for_each(|file| output::write(file, translation.emitted.text())),

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod arcs;
+mod from_graph;
 mod inquiries;
 mod pile_up;
 mod reduction;
@@ -54,6 +55,43 @@ pub struct Transition {
     pub outputs: Arcs,
     /// Firing it ends the run properly, whatever tokens are left.
     pub ends: bool,
+}
+
+/// A net whose parts are labelled with where they came from, such as a place in a text.
+pub struct Labelled<T> {
+    pub net: Net,
+    /// By place.
+    pub places: Vec<T>,
+    /// By transition.
+    pub moves: Vec<Move<T>>,
+    /// Every step, whether a transition takes it or not.
+    pub steps: Vec<T>,
+}
+
+/// What a transition is to the model.
+#[derive(Clone, Copy, Debug)]
+pub enum Move<T> {
+    /// A node runs.
+    Step(T),
+    /// A token passes along an edge without resting on it.
+    Handshake(T),
+    Internal,
+}
+
+impl<T> Labelled<T> {
+    pub fn map<U>(self, relabel: impl Fn(T) -> U) -> Labelled<U> {
+        let moves = self.moves.into_iter().map(|what| match what {
+            Move::Step(label) => Move::Step(relabel(label)),
+            Move::Handshake(label) => Move::Handshake(relabel(label)),
+            Move::Internal => Move::Internal,
+        });
+        Labelled {
+            net: self.net,
+            moves: moves.collect(),
+            places: self.places.into_iter().map(&relabel).collect(),
+            steps: self.steps.into_iter().map(&relabel).collect(),
+        }
+    }
 }
 
 /// Adds up the places that are listed more than once.

@@ -6,30 +6,14 @@ use smallvec::SmallVec;
 use super::unfolding::{Action, Branch, Point, PointId, Role, Unfolding};
 use super::{Prefix, Process, Program, Site};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::net::{Net, Place, Transition, Watch, arcs};
+use crate::net::{Labelled, Move, Net, Place, Transition, Watch, arcs};
 
-pub struct Lowered {
-    pub net: Net,
-    /// By place: its channel's declaration, or the prefix that waits there.
-    pub place_sites: Vec<Site>,
-    /// By transition.
-    pub moves: Vec<Move>,
-    /// Every `t` that is an agent's first, whether its agent is ever started or not.
-    pub all_step_sites: Vec<Site>,
-}
-
-/// What a transition is in the text.
-#[derive(Clone, Copy, Debug)]
-pub enum Move {
-    /// An agent's first `t`.
-    Step(Site),
-    /// A sender that was waiting meets a receiver, on the channel declared here.
-    Handshake(Site),
-    Internal,
-}
+/// A place is labelled with its channel's declaration, or the prefix that waits there; a step with an
+/// agent's first `t`; and a handshake, in which a waiting sender meets a receiver, with its channel.
+type Lowered = Labelled<Site>;
 
 /// `is_watched` says, for a channel's declaration, whether two messages on it are a pile-up.
-pub fn lower(program: &Program, main: &str, is_watched: impl Fn(Site) -> bool) -> Result<Lowered> {
+pub fn lower(program: &Program, main: &str, is_watched: impl Fn(Site) -> bool) -> Result<Labelled<Site>> {
     let Some(index) = program.definitions.iter().position(|definition| definition.name == main) else {
         return Err(Diagnostic::new(format!("{} defines no agent `{main}`", program.source.name())));
     };
@@ -56,14 +40,14 @@ pub fn lower(program: &Program, main: &str, is_watched: impl Fn(Site) -> bool) -
             transitions: Vec::new(),
             must_stop: definition.marks.must_stop,
         },
-        place_sites: points.iter().map(|point| point.site).collect(),
+        places: points.iter().map(|point| point.site).collect(),
         moves: Vec::new(),
-        all_step_sites: Vec::new(),
+        steps: Vec::new(),
     };
     start.points.iter().for_each(|&point| lowered.net.places[point as usize].initial += 1);
     if start.ends {
         lowered.net.places.push(Place { initial: 1, ..Place::default() });
-        lowered.place_sites.push(definition.site);
+        lowered.places.push(definition.site);
         lowered.add([points.len() as PointId], [], true, Move::Internal);
     }
     lowered.add_transitions(&points);
@@ -71,7 +55,7 @@ pub fn lower(program: &Program, main: &str, is_watched: impl Fn(Site) -> bool) -
     for definition in
         program.definitions.iter().filter(|definition| !definition.marks.end && !definition.marks.bookkeeping)
     {
-        collect_steps(&definition.body, &mut lowered.all_step_sites);
+        collect_steps(&definition.body, &mut lowered.steps);
     }
     Ok(lowered)
 }
@@ -89,7 +73,7 @@ impl Lowered {
         inputs: impl IntoIterator<Item = PointId>,
         outputs: impl IntoIterator<Item = PointId>,
         ends: bool,
-        what: Move,
+        what: Move<Site>,
     ) {
         let outputs = if ends { SmallVec::new() } else { arcs(outputs) };
         self.net.transitions.push(Transition { inputs: arcs(inputs), outputs, ends });

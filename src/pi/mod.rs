@@ -6,7 +6,7 @@ mod unfolding;
 
 use std::sync::Arc;
 
-pub use lowering::{Lowered, Move, lower};
+pub use lowering::lower;
 
 use crate::diagnostic::Source;
 

@@ -1,15 +1,45 @@
-//! The main job: model, rule sets, pi-calculus, net, search, findings.
+//! The main job: model, rule sets, net, search, findings.
 
 use std::time::{Duration, Instant};
 
 use super::witness::Tracer;
-use super::{Checked, Finding, FindingKind, Level, Library, Named, Verdict, feedback};
+use super::{Checked, Finding, FindingKind, Level, Library, Named, Translation, Verdict, feedback};
 use crate::diagnostic::{Result, Severity, Source};
 use crate::formats::{Ignored, Model};
-use crate::net::{self, Question};
+use crate::graph::Element;
+use crate::net::{self, Labelled, Question};
 use crate::pi::{self, Program};
 use crate::rewrite::RunOptions;
 use crate::search::{Limit, Limits};
+
+/// What a model is turned into for the search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    /// The text of the route `mwb`.
+    Pi,
+    /// The graph of the route `net`.
+    Net,
+}
+
+impl Via {
+    fn route(self) -> &'static str {
+        match self {
+            Self::Pi => "mwb",
+            Self::Net => "net",
+        }
+    }
+
+    fn lower(self, translation: &Translation, route: &str) -> Result<Labelled<Option<Element>>> {
+        let Translation { graph, emitted, .. } = translation;
+        if self == Self::Net {
+            return Ok(Labelled::from_graph(graph)?.map(Some));
+        }
+        let text = Source::new(format!("the text that route `{route}` wrote"), emitted.text());
+        let is_edge = |site| emitted.source_at(site).is_some_and(|source| source.as_edge().is_some());
+        Ok(pi::lower(&Program::parse(&text)?, "Main", is_edge)?.map(|site| emitted.source_at(site)))
+    }
+}
 
 /// News of a long check.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +50,7 @@ pub enum Progress<'a> {
 
 #[derive(Clone)]
 pub struct CheckOptions<'a> {
+    pub via: Via,
     /// The route to take in place of the usual one.
     pub semantics: Option<&'a str>,
     pub run: RunOptions,
@@ -38,6 +69,7 @@ pub struct CheckOptions<'a> {
 impl Default for CheckOptions<'_> {
     fn default() -> Self {
         Self {
+            via: Via::Pi,
             semantics: None,
             run: RunOptions::default(),
             strict: false,
@@ -65,14 +97,14 @@ impl CheckOptions<'_> {
 pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Result<Checked> {
     let Model { id, name, kind, mut graph, span, ignored } = model;
     let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-    let route = library.route_for(&graph, "mwb", options.semantics)?;
+    let route = library.route_for(&graph, options.via.route(), options.semantics)?;
     let run = RunOptions { trace_links: true, deadline, ..options.run.clone() };
     let mut checked = Checked {
         file: span.source.name().to_owned(),
         id,
         name,
         kind,
-        via: "pi",
+        via: options.via,
         verdict: Verdict::Unknown,
         states: 0,
         findings: Vec::new(),
@@ -92,9 +124,7 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
         translation => translation?,
     };
 
-    let text = Source::new(format!("the text that route `{}` wrote", route.name()), translation.emitted.text());
-    let is_edge = |site| translation.emitted.source_at(site).is_some_and(|source| source.as_edge().is_some());
-    let lowered = pi::lower(&Program::parse(&text)?, "Main", is_edge)?;
+    let lowered = options.via.lower(&translation, route.name())?;
     let search = net::Options {
         reduce: options.reduce,
         first: options.first,
@@ -104,7 +134,7 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     };
     let analysis = net::analyse(&lowered.net, &search);
 
-    let witnesses = Tracer { model: &graph, translation: &translation, lowered: &lowered }.witnesses(&analysis);
+    let witnesses = Tracer { model: &graph, translated: &translation.graph, lowered: &lowered }.witnesses(&analysis);
     let mut findings = feedback::explain(&mut graph, &witnesses, &route, options)?;
     findings.extend(ignored.into_iter().map(|ignored| ignored_finding(ignored, options)));
     if let Some(fault) = findings.iter().position(|finding| finding.level == Level::Fault).filter(|_| options.first) {

@@ -48,10 +48,11 @@ pub(super) fn explain(
 /// In words that suit any formalism.
 fn plain_finding(model: &Graph, witness: &Witness, options: &CheckOptions<'_>) -> Finding {
     let ids = |edges: &[EdgeId]| edges.iter().map(|&edge| id_of(model, edge)).collect();
+    let line = |node| model.origin(node).map(|origin| origin.span.line());
     let nodes = witness.nodes.iter().map(|(node, held)| Named {
         id: id_of(model, *node),
         name: model.title(*node),
-        line: model.origin(*node).map(|origin| origin.span.line()),
+        line: line(*node),
         tokens: ids(&held.before),
         reason: String::new(),
         hint: String::new(),
@@ -59,7 +60,13 @@ fn plain_finding(model: &Graph, witness: &Witness, options: &CheckOptions<'_>) -
     let step = |(node, edges): &(NodeId, Vec<EdgeId>)| {
         let chose = model.all_edges_at(*node, Direction::Out).nth(edges.len()).is_some();
         let labels: Vec<String> = edges.iter().filter(|_| chose).flat_map(|&edge| model.label(edge)).collect();
-        Step { id: id_of(model, *node), name: model.title(*node), gives: ids(edges), choice: labels.join(" ") }
+        Step {
+            id: id_of(model, *node),
+            name: model.title(*node),
+            line: line(*node),
+            gives: ids(edges),
+            choice: labels.join(" "),
+        }
     };
     let message = match witness.kind {
         FindingKind::Deadlock => "a run can get stuck",

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Fired;
+use super::{Fired, Via};
 use crate::graph::{Element, Graph};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -44,7 +44,7 @@ macro_rules! display_as_serialized {
     )*};
 }
 
-display_as_serialized!(Verdict, Level, FindingKind);
+display_as_serialized!(Verdict, Level, FindingKind, Via);
 
 /// The result for one behaviour.
 #[derive(Clone, Debug, Serialize)]
@@ -53,7 +53,7 @@ pub struct Checked {
     pub id: String,
     pub name: String,
     pub kind: String,
-    pub via: &'static str,
+    pub via: Via,
     pub verdict: Verdict,
     /// How many states the largest search stored, after reduction.
     pub states: usize,
@@ -115,6 +115,8 @@ pub struct Named {
 pub struct Step {
     pub id: String,
     pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
     /// The ids of the edges that it gives a token.
     pub gives: Vec<String>,
     /// Their labels, where it had other edges to choose.

@@ -8,7 +8,7 @@ mod route;
 mod shelf;
 mod witness;
 
-pub use check::{CheckOptions, Progress, check};
+pub use check::{CheckOptions, Progress, Via, check};
 pub use findings::{Checked, Finding, FindingKind, Level, Named, Step, Verdict};
 pub use library::Library;
 pub use route::{Fired, Route, Translation};

@@ -1,14 +1,13 @@
-//! Carries what the net's analysis found back through the emitted text and the trace links, to the
+//! Carries what the net's analysis found back through its labels and the trace links, to the
 //! elements of the model.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 
-use super::{FindingKind, Translation};
+use super::FindingKind;
 use crate::graph::{EdgeId, Element, Graph, NodeId};
-use crate::net::{Analysis, PlaceId, TransitionId};
-use crate::pi::{Lowered, Move, Site};
+use crate::net::{Analysis, Labelled, Move, PlaceId, TransitionId};
 
 /// A finding as elements of the model.
 pub(super) struct Witness {
@@ -27,8 +26,9 @@ pub(super) struct Held {
 
 pub(super) struct Tracer<'a> {
     pub model: &'a Graph,
-    pub translation: &'a Translation,
-    pub lowered: &'a Lowered,
+    /// What the passes made of it.
+    pub translated: &'a Graph,
+    pub lowered: &'a Labelled<Option<Element>>,
 }
 
 impl Tracer<'_> {
@@ -66,8 +66,7 @@ impl Tracer<'_> {
         }
         if let Some(fired) = &analysis.fired {
             let ran = self.runners((0..fired.len()).filter(|&transition| fired[transition]));
-            let all =
-                self.lowered.all_step_sites.iter().flat_map(|&site| self.elements(site)).filter_map(Element::as_node);
+            let all = self.lowered.steps.iter().flat_map(|&label| self.elements(label)).filter_map(Element::as_node);
             let never: BTreeSet<NodeId> = all.filter(|node| !ran.contains(node)).collect();
             if !never.is_empty() {
                 add(FindingKind::Unreachable, plain(never), &[]);
@@ -76,10 +75,10 @@ impl Tracer<'_> {
         witnesses
     }
 
-    /// The elements of the model that a piece of text stands for: those of its own sort if it has any.
-    fn elements(&self, site: Site) -> Vec<Element> {
-        let Some(source) = self.translation.emitted.source_at(site) else { return Vec::new() };
-        let mut originals = self.translation.graph.originals(source);
+    /// The elements of the model that a label stands for: those of its own sort if it has any.
+    fn elements(&self, source: Option<Element>) -> Vec<Element> {
+        let Some(source) = source else { return Vec::new() };
+        let mut originals = self.translated.originals(source);
         originals.retain(|&original| self.model.contains(original));
         let is_alike = |original: &Element| original.split().0 == source.split().0;
         if originals.iter().any(is_alike) {
@@ -89,16 +88,16 @@ impl Tracer<'_> {
     }
 
     fn runners(&self, transitions: impl Iterator<Item = usize>) -> BTreeSet<NodeId> {
-        let sites = transitions.filter_map(|transition| {
-            if let Move::Step(site) = self.lowered.moves[transition] { Some(site) } else { None }
+        let labels = transitions.filter_map(|transition| {
+            if let Move::Step(label) = self.lowered.moves[transition] { Some(label) } else { None }
         });
-        sites.flat_map(|site| self.elements(site)).filter_map(Element::as_node).collect()
+        labels.flat_map(|label| self.elements(label)).filter_map(Element::as_node).collect()
     }
 
     /// A token on an edge waits at its target.
     fn holders(&self, places: &[PlaceId]) -> Vec<(NodeId, Held)> {
         let mut holders = BTreeMap::<NodeId, Held>::new();
-        for element in places.iter().flat_map(|&place| self.elements(self.lowered.place_sites[place as usize])) {
+        for element in places.iter().flat_map(|&place| self.elements(self.lowered.places[place as usize])) {
             match element {
                 Element::Node(node) => holders.entry(node).or_default().inside = true,
                 Element::Edge(edge) => holders.entry(self.model.target(edge)).or_default().before.push(edge),
@@ -117,20 +116,20 @@ impl Tracer<'_> {
             let (transition, what) = (&self.lowered.net.transitions[id as usize], self.lowered.moves[id as usize]);
             let taken = transition.inputs.iter().flat_map(|&(place, weight)| (0..weight).map(move |_| place));
             let mut steps: Vec<usize> = taken.filter_map(|place| makers.get_mut(&place)?.pop_front()).collect();
-            if let Move::Step(site) = what {
-                let node = self.elements(site).into_iter().find_map(Element::as_node);
+            if let Move::Step(label) = what {
+                let node = self.elements(label).into_iter().find_map(Element::as_node);
                 steps = node.iter().map(|_| trace.len()).collect();
                 trace.extend(node.map(|node| (node, Vec::new())));
             }
-            let given = transition.outputs.iter().map(|&(place, _)| self.lowered.place_sites[place as usize]);
-            let handed = if let Move::Handshake(site) = what { Some(site) } else { None };
-            for edge in given.chain(handed).flat_map(|site| self.elements(site)).filter_map(Element::as_edge) {
+            let given = transition.outputs.iter().map(|&(place, _)| self.lowered.places[place as usize]);
+            let handed = if let Move::Handshake(label) = what { Some(label) } else { None };
+            for edge in given.chain(handed).flat_map(|label| self.elements(label)).filter_map(Element::as_edge) {
                 if let Some(&step) = steps.iter().find(|&&step| trace[step].0 == self.model.source(edge)) {
                     trace[step].1.push(edge);
                 }
             }
             for &(place, weight) in &transition.outputs {
-                let own = self.elements(self.lowered.place_sites[place as usize]);
+                let own = self.elements(self.lowered.places[place as usize]);
                 let maker = steps.iter().find(|&&step| own.contains(&trace[step].0.into())).or(steps.first());
                 makers.entry(place).or_default().extend((0..weight).filter_map(|_| maker));
             }

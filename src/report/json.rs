@@ -73,7 +73,7 @@ struct Applied<'a> {
     applying_seconds: Option<f64>,
 }
 
-fn pretty(value: &impl Serialize) -> String {
+pub(super) fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("reports hold only strings, numbers and lists") + "\n"
 }
 

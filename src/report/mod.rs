@@ -1,14 +1,16 @@
-//! Results as text, JSON and HTML.
+//! Results as text, JSON, SARIF and HTML.
 
 mod experiment;
 mod json;
 mod rewriting;
+mod sarif;
 mod stepper;
 mod text;
 
 pub use experiment::experiment_text;
 pub use json::{TracedStep, check_json, explore_json, rewrite_json};
 pub use rewriting::{explore_text, profile_text, rewrite_text, rollback_text, step_text};
+pub use sarif::check_sarif;
 pub use stepper::Stepper;
 pub use text::{caption, check_text, counted, listing_text, printable};
 

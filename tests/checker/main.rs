@@ -2,6 +2,8 @@
 
 mod diagram;
 mod mwb;
+mod nets;
+mod routes;
 mod scale;
 mod shared;
 mod token_game;
@@ -9,7 +11,7 @@ mod token_game;
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use regraft::pipeline::{CheckOptions, Checked, FindingKind, Library, Verdict, check};
+use regraft::pipeline::{CheckOptions, Checked, FindingKind, Library, Verdict, Via, check};
 
 use self::diagram::Diagram;
 use self::token_game::{Answer, Game};
@@ -36,10 +38,11 @@ fn unreachable(checked: &Checked) -> BTreeSet<usize> {
 fn compare(library: &Library, diagram: &Diagram) -> Answer {
     let game = Game::new(diagram);
     let answer = game.play();
-    for reduce in [true, false].into_iter().filter(|&reduce| reduce || answer.is_complete) {
+    let ways = [(Via::Pi, true), (Via::Pi, false), (Via::Net, true), (Via::Net, false)];
+    for (via, reduce) in ways.into_iter().filter(|&(_, reduce)| reduce || answer.is_complete) {
         let checked =
-            checked(library, diagram, &CheckOptions { reduce, max_states: 50_000, ..CheckOptions::default() });
-        let context = format!("reduce: {reduce}\n{diagram:?}\n{checked:#?}");
+            checked(library, diagram, &CheckOptions { via, reduce, max_states: 50_000, ..CheckOptions::default() });
+        let context = format!("via {via}, reduce: {reduce}\n{diagram:?}\n{checked:#?}");
         checked
             .findings
             .iter()
@@ -65,8 +68,11 @@ fn compare(library: &Library, diagram: &Diagram) -> Answer {
         assert!(!has_fault || checked.verdict != Verdict::Ok, "{context}");
         if answer.is_complete && reduce {
             for strict in [true, false] {
-                let first =
-                    self::checked(library, diagram, &CheckOptions { first: true, strict, ..CheckOptions::default() });
+                let first = self::checked(
+                    library,
+                    diagram,
+                    &CheckOptions { via, first: true, strict, ..CheckOptions::default() },
+                );
                 let expected =
                     if has_fault || strict && !answer.kinds.is_empty() { Verdict::Fault } else { Verdict::Ok };
                 assert_eq!(first.verdict, expected, "--first, strict: {strict}\n{context}");

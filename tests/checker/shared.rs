@@ -7,13 +7,21 @@ use regraft::pipeline::{CheckOptions, FindingKind, Library, Verdict, check};
 
 use crate::kinds;
 
-fn shared(path: &str) -> PathBuf {
+pub fn shared(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path)
 }
 
 fn rows(table: &str) -> Vec<Vec<String>> {
     let text = std::fs::read_to_string(shared(table)).unwrap();
     text.lines().skip(1).map(|line| line.split('\t').map(str::to_owned).collect()).collect()
+}
+
+pub fn ibm_models() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let unpack =
+        std::process::Command::new("tar").arg("xf").arg(shared("ibm/diagrams.tar.xz")).current_dir(&folder).status();
+    assert!(unpack.unwrap().success());
+    folder
 }
 
 fn yes_or_no(yes: bool) -> &'static str {
@@ -23,10 +31,7 @@ fn yes_or_no(yes: bool) -> &'static str {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_ibm_models_agree_with_lola() {
-    let folder = tempfile::tempdir().unwrap();
-    let unpack =
-        std::process::Command::new("tar").arg("xf").arg(shared("ibm/diagrams.tar.xz")).current_dir(&folder).status();
-    assert!(unpack.unwrap().success());
+    let folder = ibm_models();
     let (library, rows) = (Library::new(&[]).unwrap(), rows("ibm/ANSWERS.tsv"));
     assert_eq!(rows.len(), 732);
     rows.par_iter().for_each(|row| {

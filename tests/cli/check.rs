@@ -176,3 +176,56 @@ fn a_route_of_the_users_own_is_checked_in_the_models_names() {
     assert_eq!((ran.status, deadlock["nodes"][0]["id"].as_str()), (1, Some("brew")), "{}", ran.transcript());
     assert_eq!(deadlock["trace"][0]["name"], "boil water");
 }
+
+#[test]
+fn the_net_route_tells_the_same_story() {
+    let desk = Desk::new();
+    let [pi, net] =
+        ["pi", "net"].map(|via| desk.run(&format!("check examples/order/order-stuck.uml --via {via}")).transcript());
+    assert_eq!(net.replace("via net", "via pi"), pi);
+    let json = desk.run("rewrite ad2net examples/order/order.uml --format json").json();
+    // Eight flows, the start and its choice; eight steps and that choice's one option; and `MustStop`.
+    assert_eq!(json["nodes"], 10 + 9 + 1);
+}
+
+#[test]
+fn a_guard_that_says_true_is_no_guard_on_either_route() {
+    let desk = Desk::new();
+    for (guard, status) in [(" True ", 0), ("maybe", 1)] {
+        let flows = format!(
+            r#""a": ("s", "Flow", "f"), "b": ("f", "Flow", "j", {{ "guard": "{guard}" }}), "c": ("f", "Flow", "j")"#
+        );
+        desk.write("m.ron", format!(r#"Model(version: 1, metamodel: ["activity"], nodes: {{ "s": "Initial", "f": "Fork", "j": "Join" }}, edges: {{ {flows} }})"#));
+        assert_eq!(["pi", "net"].map(|via| desk.run(&format!("check m.ron --via {via}")).status), [status; 2]);
+    }
+}
+
+#[test]
+fn sarif_has_findings_traces_and_errors() {
+    let desk = Desk::new();
+    desk.write("models/my [1].ron", desk.read("examples/order/two-choices.ron"));
+    let ran = desk.run("check models missing.uml --format sarif -o out.sarif");
+    assert_eq!((ran.status, &ran.stdout), (2, &desk.read("out.sarif")));
+    assert_snapshot("sarif", &ran.stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+}
+
+#[test]
+fn watch_checks_again_after_a_change() {
+    use std::io::BufRead;
+    use std::process::{Command, Stdio};
+    let desk = Desk::new();
+    desk.write("models/m.uml", desk.read("examples/order/order.uml"));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_regraft"));
+    command.args(["check", "models", "--watch", "-o", "models/m.svg"]).current_dir(desk.path(""));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let (sender, lines) = std::sync::mpsc::channel();
+    let stdout = std::io::BufReader::new(child.stdout.take().unwrap());
+    std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    let next = || lines.recv_timeout(std::time::Duration::from_secs(60)).unwrap_or_default();
+    let first = next();
+    desk.write("draft", desk.read("examples/order/order-stuck.uml"));
+    std::fs::rename(desk.path("draft"), desk.path("models/m.uml")).unwrap();
+    let second = next();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(first.contains("Order: ok") && second.contains("Order: fault"), "{first}\n{second}");
+}
