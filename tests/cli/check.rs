@@ -184,8 +184,8 @@ fn the_net_route_tells_the_same_story() {
         ["pi", "net"].map(|via| desk.run(&format!("check examples/order/order-stuck.uml --via {via}")).transcript());
     assert_eq!(net.replace("via net", "via pi"), pi);
     let json = desk.run("rewrite ad2net examples/order/order.uml --format json").json();
-    // Eight flows, the start and its choice; eight steps and that choice's one option; and `MustStop`.
-    assert_eq!(json["nodes"], 10 + 9 + 1);
+    // A place for each of eight flows and for the start, a transition for each node, and `MustStop`.
+    assert_eq!(json["nodes"], 9 + 8 + 1);
 }
 
 #[test]
