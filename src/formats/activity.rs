@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Ignored, Metamodels, Model};
+use super::{Ignored, Metamodels, Model, file_stem};
 use crate::diagnostic::{Result, Span};
 use crate::graph::{AttributeId, Element, Graph, Metamodel, NodeId, Origin, TypeId};
 
@@ -20,6 +20,38 @@ pub(super) enum NodeKind<'a> {
     FlowFinal,
     /// Bears on behaviour but is not control flow. Holds what UML calls it.
     Other(&'a str),
+}
+
+/// The numbers of edges at a node, which tell its kind where a notation has one symbol for two.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Degree {
+    pub incoming: usize,
+    pub outgoing: usize,
+}
+
+impl Degree {
+    /// For each of the nodes `0..node_count`.
+    pub fn count(node_count: usize, edges: impl Iterator<Item = [usize; 2]>) -> Vec<Self> {
+        let mut degrees = vec![Self::default(); node_count];
+        for [from, to] in edges {
+            degrees[from].outgoing += 1;
+            degrees[to].incoming += 1;
+        }
+        degrees
+    }
+
+    pub fn bar(self) -> NodeKind<'static> {
+        if self.only_gathers() { NodeKind::Join } else { NodeKind::Fork }
+    }
+
+    fn only_gathers(self) -> bool {
+        self.incoming > 1 && self.outgoing <= 1
+    }
+}
+
+/// The origin of something that an element of the file implies.
+pub(super) fn part_of(whole: &Origin, part: &str) -> Origin {
+    Origin { id: format!("{}.{part}", whole.id).into(), span: whole.span.clone() }
 }
 
 /// What is written on a flow.
@@ -107,6 +139,11 @@ impl<'a> Activity<'a> {
             ignored: Vec::new(),
         };
         Self { vocabulary, model }
+    }
+
+    pub fn named_or_after_file(vocabulary: &'a Vocabulary, name: &str, origin: Origin) -> Self {
+        let name = if name.is_empty() { &file_stem(&origin.span.source) } else { name };
+        Self::new(vocabulary, name, origin)
     }
 
     pub fn add_node(&mut self, kind: NodeKind<'_>, name: &str, origin: Origin) -> Result<NodeId> {

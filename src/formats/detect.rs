@@ -9,10 +9,8 @@ use super::json;
 use super::xmi::EXPORT_HINT;
 use crate::diagnostic::{Diagnostic, Result, Source};
 
-pub(super) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
-
-const EXTENSIONS: [&str; 12] =
-    ["uml", "xmi", "xml", "mdxml", "puml", "plantuml", "pu", "wsd", "txt", "ron", "json", "graphml"];
+const EXTENSIONS: [&str; 13] =
+    ["uml", "xmi", "xml", "mdxml", "mdzip", "puml", "plantuml", "pu", "wsd", "txt", "ron", "json", "graphml"];
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
@@ -44,7 +42,7 @@ pub fn is_model_file(path: &Path, contents: impl FnOnce() -> Result<Vec<u8>>) ->
     if !EXTENSIONS.contains(&extension.as_str()) || lower(path.file_stem()) == "readme" {
         return false;
     }
-    let Some(Ok(bytes)) = (extension != "uml").then(contents) else { return true };
+    let Some(Ok(bytes)) = (extension != "uml" && extension != "mdzip").then(contents) else { return true };
     let (text, ..) = UTF_8.decode(&bytes);
     match Format::of(&text) {
         Some(Format::Xml) if text.contains("<graphml") => {

@@ -22,7 +22,7 @@ pub use self::detect::is_model_file;
 pub use self::graphml::write_graphml;
 pub use self::json::write_json;
 pub use self::ron::write_ron;
-use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::diagnostic::{Result, Source, Span};
 use crate::graph::{Graph, Metamodel};
 
 /// One activity, diagram or graph of a file.
@@ -53,7 +53,10 @@ pub type Metamodels<'a> = &'a dyn Fn(&[&str]) -> Result<Arc<Metamodel>>;
 ///
 /// `name` is the file's path: an XMI file's references to other files are relative to it.
 pub fn read(name: &str, bytes: &[u8], metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
-    let source = decode(name, bytes)?;
+    if xmi::is_archive(bytes) {
+        return xmi::read_archive(name, bytes, metamodels);
+    }
+    let source = xml::decode(name, bytes)?;
     match Format::of(source.text()) {
         Some(Format::Xml) => read_xml(&source, metamodels),
         Some(Format::PlantUml) => plantuml::read(&source, metamodels),
@@ -70,16 +73,8 @@ pub fn read_together(files: &[(&str, &[u8])], metamodels: Metamodels<'_>) -> Res
     if let [(name, bytes)] = files {
         return read(name, bytes, metamodels);
     }
-    let sources = files.iter().map(|(name, bytes)| decode(name, bytes)).collect::<Result<Vec<_>>>()?;
+    let sources = files.iter().map(|(name, bytes)| xml::decode(name, bytes)).collect::<Result<Vec<_>>>()?;
     Ok(vec![emf::read_together(&sources, metamodels)?])
-}
-
-fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Source>> {
-    if bytes.starts_with(detect::ZIP_MAGIC) {
-        return Err(Diagnostic::new(format!("{name} is a zip archive, such as a MagicDraw or Cameo project"))
-            .hint(xmi::EXPORT_HINT));
-    }
-    xml::decode(name, bytes)
 }
 
 fn read_xml(source: &Arc<Source>, metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
@@ -87,7 +82,7 @@ fn read_xml(source: &Arc<Source>, metamodels: Metamodels<'_>) -> Result<Vec<Mode
     match tree.root() {
         root if root.local_tag() == "graphml" => graphml::read(root, metamodels),
         root if xmi::is_plain_emf(root) => Ok(vec![emf::read(root, metamodels)?]),
-        _ => xmi::read(&tree, metamodels),
+        _ => xmi::read(&[tree], metamodels),
     }
 }
 

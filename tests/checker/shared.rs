@@ -46,11 +46,10 @@ fn the_ibm_models_agree_with_lola() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn the_papyrus_and_eclipse_files_agree_with_their_answers() {
+fn the_corpus_agrees_with_its_answers() {
     let library = Library::new(&[]).unwrap();
-    let mut rows = rows("corpus/ANSWERS.tsv");
-    rows.retain(|row| row[0].starts_with("activity/papyrus/") || row[0].starts_with("activity/eclipse-uml2/"));
-    assert_eq!(rows.len(), 15);
+    let rows = rows("corpus/ANSWERS.tsv");
+    assert_eq!(rows.len(), 31);
     for row in rows {
         let model = library
             .read(&shared("corpus").join(&row[0]))
@@ -58,6 +57,7 @@ fn the_papyrus_and_eclipse_files_agree_with_their_answers() {
             .into_iter()
             .find(|model| model.id == row[1])
             .unwrap();
+        assert_eq!(model.graph.node_count().to_string(), row[3], "{}", row[0]);
         let checked = check(&library, model, &CheckOptions::default()).unwrap();
         let found = [FindingKind::Deadlock, FindingKind::Livelock, FindingKind::PileUp]
             .map(|kind| yes_or_no(kinds(&checked).contains(&kind)));

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
+use super::archive;
 use super::roles::Role;
 use crate::diagnostic::{Result, read_bytes};
 use crate::formats::xml::{self, Document, Xml, sibling_path};
@@ -21,14 +22,15 @@ type Callees = FxHashMap<String, Callee>;
 
 /// Each file is searched once, when a call first points into it.
 pub(super) struct Calls<'a> {
-    document: &'a Document<'a>,
+    /// The parts of the project that is being read.
+    parts: &'a [Document<'a>],
     own: Option<Callees>,
     siblings: FxHashMap<PathBuf, Result<Callees>>,
 }
 
 impl<'a> Calls<'a> {
-    pub fn new(document: &'a Document<'a>) -> Self {
-        Self { document, own: None, siblings: FxHashMap::default() }
+    pub fn new(parts: &'a [Document<'a>]) -> Self {
+        Self { parts, own: None, siblings: FxHashMap::default() }
     }
 
     /// An error means that the callee's file is there but cannot be read.
@@ -37,8 +39,9 @@ impl<'a> Calls<'a> {
             return Ok(Callee::default());
         };
         let (file, id) = reference.split_once('#').unwrap_or(("", reference));
-        let callees = if file.is_empty() {
-            &*self.own.get_or_insert_with(|| callees_in(self.document))
+        // MagicDraw points from one part of a project into another with `local:`.
+        let callees = if file.is_empty() || file.starts_with("local:") {
+            &*self.own.get_or_insert_with(|| self.parts.iter().flat_map(callees_in).collect())
         } else {
             let Some(path) = sibling_path(action.span().source.name(), file) else { return Ok(Callee::default()) };
             self.siblings.entry(path).or_insert_with_key(|path| read_callees(path)).as_ref().map_err(Clone::clone)?
@@ -48,8 +51,14 @@ impl<'a> Calls<'a> {
 }
 
 fn read_callees(path: &Path) -> Result<Callees> {
-    let source = xml::decode(&path.display().to_string(), &read_bytes(path)?)?;
-    Ok(callees_in(&xml::parse(&source)?.indexed()?))
+    let (name, bytes) = (path.display().to_string(), read_bytes(path)?);
+    let sources =
+        if archive::is_archive(&bytes) { archive::unpack(&name, &bytes)? } else { vec![xml::decode(&name, &bytes)?] };
+    let mut callees = Callees::default();
+    for source in &sources {
+        callees.extend(callees_in(&xml::parse(source)?.indexed()?));
+    }
+    Ok(callees)
 }
 
 fn callees_in(document: &Document<'_>) -> Callees {
@@ -76,7 +85,7 @@ fn is_callable(element: Xml<'_>) -> bool {
         )
 }
 
-fn has_content(behaviour: Xml<'_>) -> bool {
+pub(super) fn has_content(behaviour: Xml<'_>) -> bool {
     behaviour
         .children()
         .any(|child| matches!(child.tag(), "region" | "fragment") || Role::of(child, Role::Activity) == Role::Node)

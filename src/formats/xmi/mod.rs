@@ -1,21 +1,50 @@
-//! UML activities in XMI, as Eclipse UML2 and Papyrus save them.
+//! UML activities in XMI.
 //!
-//! `dialect` tells editors apart, and the rest knows UML.
+//! `dialect` tells editors apart, `places` finds each element's activity, and `reader` builds the graphs.
 
+mod archive;
 mod calls;
 mod dialect;
+mod drawings;
+mod places;
 mod reader;
 mod roles;
 mod values;
 
+pub(super) use archive::is_archive;
 pub(super) use dialect::{EXPORT_HINT, is_plain_emf};
 
+use self::calls::Calls;
+use self::dialect::Dialect;
 use super::activity::Vocabulary;
-use super::xml::Tree;
+use super::xml::{self, Tree};
 use super::{Metamodels, Model};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 
-pub(super) fn read(tree: &Tree<'_>, metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
-    dialect::require_eclipse(tree.root())?;
-    reader::read_activities(&tree.indexed()?, &Vocabulary::new(metamodels)?)
+pub(super) fn read_archive(name: &str, bytes: &[u8], metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
+    let sources = archive::unpack(name, bytes)?;
+    read(&sources.iter().map(xml::parse).collect::<Result<Vec<_>>>()?, metamodels)
+}
+
+/// Reads the parts of one project, which may call each other. Most have one part.
+pub(super) fn read(parts: &[Tree<'_>], metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
+    let dialects = parts.iter().map(|part| Dialect::of(part.root())).collect::<Result<Vec<_>>>()?;
+    let documents = parts.iter().map(Tree::indexed).collect::<Result<Vec<_>>>()?;
+    let (vocabulary, mut calls) = (Vocabulary::new(metamodels)?, Calls::new(&documents));
+    let mut models = Vec::new();
+    for (document, dialect) in documents.iter().zip(dialects) {
+        models.extend(reader::read_activities(document, dialect, &mut calls, &vocabulary)?);
+    }
+
+    let (models, empty): (Vec<_>, Vec<_>) = models.into_iter().partition(|model| model.graph.node_count() > 0);
+    match empty.first() {
+        _ if !models.is_empty() => Ok(models),
+        Some(model) => Err(model
+            .span
+            .error(format!("activity `{}` has no nodes", model.name))
+            .hint("draw the activity and save the model again")),
+        None => Err(Diagnostic::new("this model has no activity")
+            .at(parts.first().map(|part| part.root().span()))
+            .hint("regraft reads activity diagrams; state machines, interactions and classes are not checked")),
+    }
 }

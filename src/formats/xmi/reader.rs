@@ -2,83 +2,80 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::calls::{Callee, Calls};
+use super::calls::{self, Callee, Calls};
+use super::dialect::Dialect;
+use super::places::{Place, Places};
 use super::roles::{self, Role};
-use super::values;
+use super::{drawings, values};
 use crate::diagnostic::Result;
-use crate::formats::activity::{Activity, Inscription, NodeKind, Vocabulary};
+use crate::formats::Model;
+use crate::formats::activity::{Activity, Degree, Inscription, NodeKind, Vocabulary, part_of};
 use crate::formats::xml::{Document, Xml};
-use crate::formats::{Model, file_stem};
-use crate::graph::{NodeId, Origin};
+use crate::graph::NodeId;
 
-pub(super) fn read_activities<'a>(document: &'a Document<'a>, vocabulary: &'a Vocabulary) -> Result<Vec<Model>> {
+/// Includes the activities that have no nodes.
+pub(super) fn read_activities<'a>(
+    document: &'a Document<'a>,
+    dialect: Dialect,
+    calls: &mut Calls<'a>,
+    vocabulary: &'a Vocabulary,
+) -> Result<Vec<Model>> {
+    let places = Places::new(document, dialect);
+    let activities = places
+        .activities
+        .iter()
+        .map(|&(element, name)| Activity::named_or_after_file(vocabulary, &dialect.decoded(name), element.origin()));
     let mut reader = Reader {
         document,
-        places: vec![Place { role: Role::Harmless, activity: None, node: None }; document.element_count()],
-        activities: Vec::new(),
-        calls: Calls::new(document),
+        dialect,
+        activities: activities.collect(),
+        nodes: vec![None; document.element_count()],
+        degrees: Vec::new(),
+        shape_types: FxHashMap::default(),
+        places,
+        calls,
         guard_words: FxHashMap::default(),
     };
-    // Three passes, since an edge may come before its nodes.
-    document.root.subtree().for_each(|element| reader.place(element, vocabulary));
+    match dialect {
+        Dialect::EnterpriseArchitect => {
+            let edges = reader.places.edge_ends(document).into_iter().map(|ends| ends.map(|end| end.index));
+            reader.degrees = Degree::count(document.element_count(), edges);
+        }
+        Dialect::VisualParadigm => reader.shape_types = drawings::shape_types(document),
+        _ => {}
+    }
+    // Two passes, since an edge may come before its nodes.
     document.root.subtree().try_for_each(|element| reader.add_node(element))?;
     document.root.subtree().try_for_each(|element| reader.add_edge(element))?;
     reader.ignore_stereotypes();
-
-    let models = reader.activities.into_iter().map(|activity| activity.model);
-    let (models, empty): (Vec<_>, Vec<_>) = models.partition(|model| model.graph.node_count() > 0);
-    match empty.first() {
-        _ if !models.is_empty() => Ok(models),
-        Some(model) => Err(model
-            .span
-            .error(format!("activity `{}` has no nodes", model.name))
-            .hint("draw the activity and save the model again")),
-        None => Err(document
-            .root
-            .span()
-            .error("this model has no activity")
-            .hint("regraft reads activity diagrams; state machines, interactions and classes are not checked")),
-    }
+    Ok(reader.activities.into_iter().map(|activity| activity.model).collect())
 }
 
-/// What is known about one XML element.
-#[derive(Clone, Copy)]
-struct Place {
-    role: Role,
-    /// The innermost activity around it, as an index of `Reader::activities`.
-    activity: Option<usize>,
-    node: Option<NodeId>,
-}
-
-struct Reader<'a> {
+struct Reader<'a, 'c> {
     document: &'a Document<'a>,
-    /// By the index of the element.
-    places: Vec<Place>,
+    dialect: Dialect,
+    places: Places<'a>,
     activities: Vec<Activity<'a>>,
-    calls: Calls<'a>,
+    /// By the index of the element, as are the next two.
+    nodes: Vec<Option<NodeId>>,
+    /// For Enterprise Architect, which types its joins as forks.
+    degrees: Vec<Degree>,
+    /// For Visual Paradigm, which types all its control nodes as pseudostates.
+    shape_types: FxHashMap<usize, &'a str>,
+    calls: &'c mut Calls<'a>,
     /// By the index of an element that declares variables: the words of the guards inside it.
     guard_words: FxHashMap<usize, FxHashSet<&'a str>>,
 }
 
-impl<'a> Reader<'a> {
-    fn place(&mut self, element: Xml<'a>, vocabulary: &'a Vocabulary) {
-        let parent = self.places[element.parent().index];
-        let mut place = Place { role: Role::of(element, parent.role), ..parent };
-        if place.role == Role::Activity {
-            place.activity = Some(self.activities.len());
-            let origin = element.origin();
-            let name = if element.name().is_empty() { &file_stem(&origin.span.source) } else { element.name() };
-            self.activities.push(Activity::new(vocabulary, name, origin));
-        }
-        self.places[element.index] = place;
-    }
-
+impl<'a> Reader<'a, '_> {
     fn add_node(&mut self, element: Xml<'a>) -> Result<()> {
-        let Place { role, activity: Some(mut activity), .. } = self.places[element.index] else { return Ok(()) };
+        let Place { role, activity } = self.places.of(element);
+        let activity = if role == Role::Edge { self.home(element)?.map(|(home, _)| home) } else { activity };
+        let Some(activity) = activity else { return Ok(()) };
         let other = |ty: Option<&'a str>, implied| (NodeKind::Other(ty.unwrap_or(implied)), element.name());
         let callee;
         let (kind, name) = match role {
-            Role::Node => match roles::node_kind(element) {
+            Role::Node => match self.node_kind(element) {
                 NodeKind::Action => {
                     callee = self.callee(element, activity);
                     let kind =
@@ -94,16 +91,11 @@ impl<'a> Reader<'a> {
                 text => (NodeKind::Other("joinSpec"), text),
             },
             // An edge that is more than a control flow becomes a node between its ends.
-            Role::Edge => {
-                let stand_in = match (element.uml_type(), values::weight(self.document, element)) {
-                    (Some("ControlFlow"), Ok(_)) => return Ok(()),
-                    (Some("ControlFlow"), Err(weight)) => (NodeKind::Other("weight"), weight),
-                    (ty, _) => other(ty, "ActivityEdge"),
-                };
-                let Some((home, _)) = self.home(element)? else { return Ok(()) };
-                activity = home;
-                stand_in
-            }
+            Role::Edge => match (element.uml_type(), values::weight(self.document, element)) {
+                (Some("ControlFlow"), Ok(_)) => return Ok(()),
+                (Some("ControlFlow"), Err(weight)) => (NodeKind::Other("weight"), weight),
+                (ty, _) => other(ty, "ActivityEdge"),
+            },
             Role::Unknown => {
                 let message = format!("`<{}>` has no meaning here, and is left out", element.tag());
                 self.activities[activity].ignore(element.origin(), message);
@@ -111,8 +103,21 @@ impl<'a> Reader<'a> {
             }
             Role::Harmless | Role::Activity | Role::Partition | Role::Variable => return Ok(()),
         };
-        self.places[element.index].node = Some(self.activities[activity].add_node(kind, name, element.origin())?);
+        let node = self.activities[activity].add_node(kind, &self.dialect.decoded(name), element.origin())?;
+        self.nodes[element.index] = Some(node);
         Ok(())
+    }
+
+    fn node_kind(&self, element: Xml<'a>) -> NodeKind<'a> {
+        let ty = match element.uml_type() {
+            Some("Activity") if !calls::has_content(element) => return NodeKind::Action,
+            Some("Pseudostate") => self.shape_types.get(&element.index).copied().or(element.uml_type()),
+            ty => ty,
+        };
+        match (roles::node_kind(element, ty), self.degrees.get(element.index)) {
+            (NodeKind::Fork, Some(degree)) => degree.bar(),
+            (kind, _) => kind,
+        }
     }
 
     fn callee(&mut self, action: Xml<'a>, activity: usize) -> Callee {
@@ -156,26 +161,27 @@ impl<'a> Reader<'a> {
     }
 
     fn activity_of_node(&self, element: Xml<'_>) -> Option<usize> {
-        let place = self.places[element.index];
-        place.activity.filter(|_| matches!(place.role, Role::Node | Role::Pin))
+        let place = self.places.of(element);
+        place.activity.filter(|_| place.is_node())
     }
 
     fn add_edge(&mut self, edge: Xml<'a>) -> Result<()> {
-        let Place { role: Role::Edge, node: stand_in, .. } = self.places[edge.index] else { return Ok(()) };
-        let ends = self.home(edge)?.map(|(home, ends)| (home, ends.map(|end| self.places[end.index].node)));
+        if self.places.of(edge).role != Role::Edge {
+            return Ok(());
+        }
+        let ends = self.home(edge)?.map(|(home, ends)| (home, ends.map(|end| self.nodes[end.index])));
         let Some((home, [Some(from), Some(to)])) = ends else {
             return self.ignore_edge(edge);
         };
-        let (activity, origin) = (&mut self.activities[home], edge.origin());
         let written = Inscription {
-            name: edge.name(),
-            guard: values::guard(self.document, edge),
+            name: &self.dialect.decoded(edge.name()),
+            guard: &self.dialect.decoded(values::guard(self.document, edge)),
             weight: values::weight(self.document, edge).unwrap_or(1),
         };
-        let Some(stand_in) = stand_in else { return activity.add_flow([from, to], written, origin) };
-        let half = |side| Origin { id: format!("{}.{side}", origin.id).into(), span: origin.span.clone() };
-        activity.add_flow([from, stand_in], written, half("source"))?;
-        activity.add_flow([stand_in, to], Inscription::NONE, half("target"))
+        let (activity, origin) = (&mut self.activities[home], edge.origin());
+        let Some(stand_in) = self.nodes[edge.index] else { return activity.add_flow([from, to], written, origin) };
+        activity.add_flow([from, stand_in], written, part_of(&origin, "source"))?;
+        activity.add_flow([stand_in, to], Inscription::NONE, part_of(&origin, "target"))
     }
 
     /// Tells every activity that the edge touches.
@@ -187,7 +193,7 @@ impl<'a> Reader<'a> {
             _ => "does not join two nodes of one activity",
         };
         let ends = [self.end(edge, "source")?, self.end(edge, "target")?].into_iter().flatten();
-        let touched: FxHashSet<usize> = ends.chain([edge]).filter_map(|it| self.places[it.index].activity).collect();
+        let touched: FxHashSet<usize> = ends.chain([edge]).filter_map(|it| self.places.of(it).activity).collect();
         for activity in touched {
             self.activities[activity].ignore(edge.origin(), format!("this edge {fault}, and is left out"));
         }
@@ -198,7 +204,7 @@ impl<'a> Reader<'a> {
     fn ignore_stereotypes(&mut self) {
         for application in self.document.root.children().filter(|&it| roles::is_behavioural_stereotype(it)) {
             let base = application.attributes().find(|(key, _)| key.starts_with("base_"));
-            let activity = base.and_then(|(_, id)| self.places[self.document.find(id)?.index].activity);
+            let activity = base.and_then(|(_, id)| self.places.of(self.document.find(id)?).activity);
             if let Some(activity) = activity {
                 let message = format!("the stereotype «{}» is not honoured", application.local_tag());
                 self.activities[activity].ignore(application.origin(), message);

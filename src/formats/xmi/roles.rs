@@ -24,6 +24,12 @@ impl Role {
         if ty == Some("Activity") && element.link().is_none() {
             return Self::Activity;
         }
+        // Enterprise Architect and Visual Paradigm keep these in packages too.
+        match (element.tag(), ty.filter(|_| element.link().is_none())) {
+            ("edge", Some("ControlFlow" | "ObjectFlow")) => return Self::Edge,
+            ("node" | "ownedMember" | "packagedElement", Some(ty)) if is_node_type(ty) => return Self::Node,
+            _ => {}
+        }
         if !matches!(parent, Self::Activity | Self::Partition | Self::Node) {
             return Self::Harmless;
         }
@@ -31,8 +37,8 @@ impl Role {
             "node" | "ownedNode" | "containedNode" | "structuredNode" | "executableNode" | "handler" => Self::Node,
             "edge" | "ownedEdge" | "containedEdge" => Self::Edge,
             "partition" | "subpartition" => Self::Partition,
-            "group" | "ownedGroup" if ty == Some("ActivityPartition") => Self::Partition,
-            "group" | "ownedGroup" => Self::Node,
+            "group" | "groups" | "ownedGroup" | "ownedMember" if ty == Some("ActivityPartition") => Self::Partition,
+            "group" | "groups" | "ownedGroup" => Self::Node,
             "variable" | "ownedAttribute" => Self::Variable,
             "joinSpec" => Self::JoinSpecification,
             _ if parent == Self::Node && pin_type(element).is_some() => Self::Pin,
@@ -50,6 +56,11 @@ impl Role {
     }
 }
 
+/// A bare `Node` is a machine in a deployment diagram.
+fn is_node_type(ty: &str) -> bool {
+    ty != "Node" && ["Action", "Node", "ActivityRegion", "ExpansionRegion", "Handler"].iter().any(|it| ty.ends_with(it))
+}
+
 fn is_remote(link: &str) -> bool {
     link.find('#').is_some_and(|at| at > 0)
 }
@@ -58,6 +69,7 @@ fn is_remote(link: &str) -> bool {
 const HARMLESS_TAGS: &[&str] = &[
     "body",
     "clause",
+    "effect",
     "elementImport",
     "generalization",
     "interfaceRealization",
@@ -110,14 +122,14 @@ pub(super) fn pin_type(element: Xml<'_>) -> Option<&str> {
 }
 
 /// A call is an action here; what it calls can still make it more than that.
-pub(super) fn node_kind(element: Xml<'_>) -> NodeKind<'_> {
+pub(super) fn node_kind<'a>(element: Xml<'a>, ty: Option<&'a str>) -> NodeKind<'a> {
     let implied = || match element.tag() {
         "handler" => "ExceptionHandler",
         "structuredNode" => "StructuredActivityNode",
-        "group" | "ownedGroup" => "ActivityGroup",
+        "group" | "groups" | "ownedGroup" => "ActivityGroup",
         _ => "ActivityNode",
     };
-    match element.uml_type().unwrap_or_else(implied) {
+    match ty.unwrap_or_else(implied) {
         "InitialNode" => NodeKind::Initial,
         "ForkNode" => NodeKind::Fork,
         "JoinNode" => NodeKind::Join,

@@ -38,8 +38,7 @@ impl Tree<'_> {
     pub fn indexed(&self) -> Result<Document<'_>> {
         let root = self.root();
         let mut by_id = FxHashMap::with_capacity_and_hasher(self.records.len(), Default::default());
-        // Papyrus repeats ids in the values of stereotypes, to which no activity refers.
-        for element in root.subtree().filter(|element| !element.has_foreign_type()) {
+        for element in root.subtree().filter(|element| !element.may_repeat_an_id()) {
             let Some(id) = element.id() else { continue };
             if let Some(index) = by_id.insert(id, element.index) {
                 return Err(used_twice(id, &element.span(), root.at(index).span()));
@@ -158,8 +157,10 @@ impl<'a> Xml<'a> {
         self.attributes().find(|(key, _)| matches!(*key, "xmi:type" | "xsi:type")).map(|(_, ty)| without_prefix(ty))
     }
 
-    fn has_foreign_type(self) -> bool {
-        self.attribute("xmi:type").is_some_and(|ty| !ty.starts_with("uml:"))
+    /// Papyrus repeats ids in the values of stereotypes, and Enterprise Architect in literals. No activity
+    /// refers to either.
+    fn may_repeat_an_id(self) -> bool {
+        self.attribute("xmi:type").is_some_and(|ty| !ty.starts_with("uml:") || ty.starts_with("uml:Literal"))
     }
 
     pub fn span(self) -> Span {

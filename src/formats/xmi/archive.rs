@@ -1,0 +1,51 @@
+//! Takes the model out of a MagicDraw or Cameo project, which is a zip archive.
+
+use std::fmt::Display;
+use std::io::{Cursor, Read};
+use std::sync::Arc;
+
+use zip::ZipArchive;
+
+use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::formats::xml;
+
+/// The project's own part, and the one that it shares with other projects. The rest is layout, options
+/// and copies of libraries.
+const MODEL_PARTS: [&str; 2] = ["com.nomagic.magicdraw.uml_model.model", SHARED_PART];
+pub(super) const SHARED_PART: &str = "com.nomagic.magicdraw.uml_model.shared_model";
+
+const MAX_PART_MIB: u64 = 256;
+
+pub fn is_archive(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04")
+}
+
+/// The XMI texts of the project, of which there is at least one. Each is named `archive!part`.
+pub(super) fn unpack(name: &str, bytes: &[u8]) -> Result<Vec<Arc<Source>>> {
+    let damaged = |cause: &dyn Display| {
+        Diagnostic::new(format!("{name} is a damaged zip archive: {cause}")).hint("save the project again")
+    };
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
+    let mut sources = Vec::new();
+    for part in MODEL_PARTS {
+        let Some(index) = archive.index_for_name(part) else { continue };
+        let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
+        let stated_size = entry.size();
+        if stated_size > MAX_PART_MIB << 20 {
+            let message = format!("the model in {name} unpacks to more than the limit of {MAX_PART_MIB} MiB");
+            return Err(Diagnostic::new(message).hint("export only the package that holds the activities"));
+        }
+        // The stated size may be a lie, so it also ends the unpacking.
+        let mut text = Vec::new();
+        entry.take(stated_size + 1).read_to_end(&mut text).map_err(|error| damaged(&error))?;
+        if text.len() as u64 > stated_size {
+            return Err(damaged(&"the model is larger than its stated size"));
+        }
+        sources.push(xml::decode(&format!("{name}!{part}"), &text)?);
+    }
+    if sources.is_empty() {
+        return Err(Diagnostic::new(format!("{name} is a zip archive, but no MagicDraw or Cameo project"))
+            .hint("unpack it, and check the models in it"));
+    }
+    Ok(sources)
+}
