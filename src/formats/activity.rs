@@ -44,6 +44,10 @@ impl Degree {
         if self.only_gathers() { NodeKind::Join } else { NodeKind::Fork }
     }
 
+    pub fn diamond(self) -> NodeKind<'static> {
+        if self.only_gathers() { NodeKind::Merge } else { NodeKind::Decision }
+    }
+
     fn only_gathers(self) -> bool {
         self.incoming > 1 && self.outgoing <= 1
     }

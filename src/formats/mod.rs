@@ -6,6 +6,7 @@ mod activity;
 mod builder;
 mod detect;
 mod emf;
+mod flowchart;
 mod graphml;
 mod ids;
 mod json;

@@ -100,3 +100,26 @@ fn visual_paradigm_is_read_by_its_shapes() {
           pour Action pour, cup Other InputPin; start>boil, boil>drop, boil>undrawn"]
     );
 }
+
+#[test]
+fn argouml_gets_a_merge_before_an_action_with_two_arrows() {
+    assert_eq!(
+        summary(include_str!("../fixtures/dialects/argouml.xmi")),
+        [
+            "tea Tea: start Initial, boil Action boil, boil.merge Merge, hot Decision, end ActivityFinal; \
+             boil.merge>boil, start>boil.merge, boil>hot, hot>boil.merge 'again', hot>end",
+            "20 t2: the trigger `whistle` of this edge is left out",
+        ]
+    );
+}
+
+#[test]
+fn enterprise_architect_xmi_1_is_read_by_its_tagged_values() {
+    assert_eq!(
+        summary(include_str!("../fixtures/dialects/enterprise-architect-1.1.xml")),
+        [
+            "d1 Boil: start Initial, bar Fork, drop FlowFinal; start>bar, bar>drop [cold]",
+            "d2 Serve: pour Action pour, cup Other Object, t3 Other ObjectFlow; pour>t3, t3>cup",
+        ]
+    );
+}

@@ -149,8 +149,37 @@ fn errors_name_their_cause() {
         "start / goto there",
         "start / (A)",
         "!if $debug / :x; / !endif",
-        "(*) --> \"pay\"",
+        "(*) --> \"pay\" / :ship;",
+        "(*) --> pay / else",
+        "--> (*)",
         "class Order",
     ];
     assert_errors("plantuml_errors", diagrams.map(diagram).into_iter().chain(["@startuml\n:a;".to_owned()]));
+}
+
+#[test]
+fn legacy_arrows_merge_into_an_action_and_choose_out_of_it() {
+    assert_graph(
+        r#"(*) --> [go] "Pay now" as pay <<step>> / -down-> [ok] Ship it / --> (*) / pay -[#red]-> [retry] pay / pay -[hidden]-> (*)"#,
+        "L2 Initial, L2.1 Action Pay now, L2.1.merge Merge, L2.1.choice Decision, L3 Action Ship it, L4 ActivityFinal",
+        "L2.1.merge>L2.1, L2.1>L2.1.choice, L2>L2.1.merge 'go', L2.1.choice>L3 [ok], L3>L4, \
+         L2.1.choice>L2.1.merge [retry]",
+    );
+}
+
+#[test]
+fn legacy_ifs_and_bars_are_control_nodes() {
+    assert_graph(
+        r#"(*) --> a / if "paid?" then / -->[yes] ===F=== / --> ===J=== / ===F=== --> b / --> ===J=== / else / note left: x / -->[no] (*) / endif"#,
+        "L2 Initial, L2.1 Action a, L3 Decision paid?, L4 Fork F, L5 Join J, L6 Action b, L10 ActivityFinal",
+        "L2>L2.1, L2.1>L3, L3>L4 [yes], L4>L5, L4>L6, L6>L5, L3>L10 [no]",
+    );
+}
+
+#[test]
+fn a_later_error_points_to_the_missing_semicolon() {
+    let error = read(diagram("start / :a; ' why / fork / :b; / end fork")).unwrap_err();
+    assert_eq!(error.span().unwrap().line(), 6);
+    let hint = "line 3 does not end in `;`, so `fork` after it is read as part of its label";
+    assert_eq!(error.hints().last().unwrap(), hint);
 }

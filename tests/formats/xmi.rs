@@ -132,7 +132,7 @@ fn errors_name_their_cause() {
         "<uml:Model>\n<packagedElement>\n".to_owned(),
         "<uml:Model>\n<packagedElement xmi:id='".to_owned(),
         "<?xml version='1.0' encoding='klingon'?><a/>".to_owned(),
-        "<XMI xmi.version='1.2'><XMI.exporter>ArgoUML</XMI.exporter></XMI>".to_owned(),
+        "<XMI xmi.version='1.0'><XMI.exporter>ArgoUML</XMI.exporter></XMI>".to_owned(),
         "<xmi:XMI xmlns:uml='omg'>\n<xmi:Documentation exporter='Rhapsody'/>\n</xmi:XMI>".to_owned(),
         "<mxfile/>".to_owned(),
         "<project/>".to_owned(),

@@ -59,7 +59,7 @@ impl<'a> Builder<'a> {
 
     pub fn add(&mut self, statement: &Statement<'_>) -> Result<()> {
         let rule = statement.rule();
-        self.flow.move_to(&statement.span);
+        self.flow.ids.move_to(&statement.span);
         if let Some(line) = statement.swallowed_line() {
             self.flow.ignore(format!("`{line}` is read as part of this label: is a `;` missing before it?"));
         }
@@ -144,13 +144,7 @@ impl<'a> Builder<'a> {
                 self.flow.merge(block.arrived)?;
             }
 
-            Rule::title if self.flow.activity.model.name.is_empty() => {
-                self.flow.activity.model.name = statement.text(Rule::line).replace('\n', " ");
-            }
-            Rule::title | Rule::decoration => {}
-            Rule::include => self.flow.ignore("the included file is not read"),
-            Rule::definition => self.flow.ignore("this definition is not expanded where it is used"),
-            _ => return Err(statement.refusal()),
+            _ => statement.apply_to_diagram(&mut self.flow.activity, &self.flow.ids)?,
         }
         Ok(())
     }
@@ -164,7 +158,7 @@ impl<'a> Builder<'a> {
                 .error(format!("this `{opener}` is never closed"))
                 .hint(format!("add `{closer}`")));
         }
-        self.flow.move_to(closing);
+        self.flow.ids.move_to(closing);
         self.flow.end()?;
         Ok(self.flow.activity.model)
     }

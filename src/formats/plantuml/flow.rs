@@ -1,9 +1,9 @@
 //! Grows a graph along the arrow that leaves the latest statement.
 
-use super::line_id;
-use crate::diagnostic::{Result, Span};
+use super::line_ids::LineIds;
+use crate::diagnostic::Result;
 use crate::formats::activity::{Activity, Inscription, NodeKind};
-use crate::graph::{NodeId, Origin};
+use crate::graph::NodeId;
 
 /// An arrow whose target is still to come.
 #[derive(Clone)]
@@ -27,58 +27,32 @@ pub(super) struct Flow<'a> {
     pub activity: Activity<'a>,
     /// None before the first statement and after one that ends the flow.
     pub arrow: Option<Arrow>,
-    /// The statement being read, which is the origin of all that is added.
-    span: Span,
-    /// How many numbered ids its line has given out.
-    numbered: usize,
-    /// The last line whose own id was given out.
-    claimed_line: usize,
+    pub ids: LineIds,
 }
 
 impl<'a> Flow<'a> {
     pub fn new(activity: Activity<'a>) -> Self {
-        Self { span: activity.model.span.clone(), activity, arrow: None, numbered: 0, claimed_line: 0 }
-    }
-
-    pub fn move_to(&mut self, span: &Span) {
-        if span.line() != self.span.line() {
-            self.numbered = 0;
-        }
-        self.span = span.clone();
-    }
-
-    /// `L7` for the node that line 7 stands for.
-    fn own_origin(&mut self) -> Origin {
-        if std::mem::replace(&mut self.claimed_line, self.span.line()) == self.claimed_line {
-            return self.implied_origin();
-        }
-        Origin { id: line_id(&self.span).into(), span: self.span.clone() }
-    }
-
-    /// `L7.1`, `L7.2` and so on for the edges and nodes that line 7 implies.
-    fn implied_origin(&mut self) -> Origin {
-        self.numbered += 1;
-        Origin { id: format!("{}.{}", line_id(&self.span), self.numbered).into(), span: self.span.clone() }
+        Self { ids: LineIds::new(activity.model.span.clone()), activity, arrow: None }
     }
 
     pub fn ignore(&mut self, message: impl Into<String>) {
-        self.activity.ignore(Origin { id: line_id(&self.span).into(), span: self.span.clone() }, message);
+        self.activity.ignore(self.ids.line(), message);
     }
 
     /// Adds the statement's own node, with no edges.
     pub fn add_node(&mut self, kind: NodeKind<'_>, name: &str) -> Result<NodeId> {
-        let origin = self.own_origin();
+        let origin = self.ids.own();
         self.activity.add_node(kind, name, origin)
     }
 
     fn add_implied(&mut self, kind: NodeKind<'_>) -> Result<NodeId> {
-        let origin = self.implied_origin();
+        let origin = self.ids.implied();
         self.activity.add_node(kind, "", origin)
     }
 
     fn connect(&mut self, arrow: &Arrow, to: NodeId) -> Result<()> {
         let guard = arrow.guard.as_deref().unwrap_or("");
-        let origin = self.implied_origin();
+        let origin = self.ids.implied();
         self.activity.add_flow([arrow.from, to], Inscription { name: &arrow.name, guard, weight: 1 }, origin)
     }
 

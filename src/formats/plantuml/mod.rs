@@ -1,15 +1,20 @@
-//! PlantUML activity diagrams, in the current (not the legacy) syntax.
+//! PlantUML activity diagrams.
 //!
 //! `syntax` reads one statement at a time, `blocks` gives it meaning, and `flow` adds to the graph.
+//! `legacy` gives meaning to the older syntax.
 
 mod blocks;
 mod flow;
+mod legacy;
+mod line_ids;
 mod syntax;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use self::blocks::Builder;
+use self::line_ids::line_id;
+use self::syntax::Rule;
 use super::activity::{Activity, Vocabulary};
 use super::detect::after_keyword;
 use super::{Ignored, Metamodels, Model, file_stem};
@@ -32,11 +37,6 @@ pub(super) fn read(source: &Arc<Source>, metamodels: Metamodels<'_>) -> Result<V
     let message = "this is no activity diagram, and is not checked";
     first.ignored.extend(skipped.into_iter().map(|span| Ignored::new(&line_id(&span), span, message)));
     Ok(models)
-}
-
-/// PlantUML has no ids, so an element is known by its line.
-fn line_id(span: &Span) -> String {
-    format!("L{}", span.line())
 }
 
 /// The lines `@startuml` and `@enduml`, or those of another kind such as `@startmindmap`.
@@ -77,43 +77,31 @@ impl Diagram {
     /// None if it is empty or of another kind.
     fn read(&self, vocabulary: &Vocabulary) -> Result<Option<Model>> {
         let Some(name) = after_keyword(self.opening.text(), "@startuml") else { return Ok(None) };
-        let error = match self.build(name.trim().trim_matches('"'), vocabulary) {
-            Ok(model) => return Ok(Some(model).filter(|model| model.graph.node_count() > 0)),
-            Err(error) => error,
+        let span = self.opening.source.span(self.opening.range.start..self.closing.range.end);
+        let origin = Origin { id: line_id(&span).into(), span };
+        let activity = || Activity::new(vocabulary, name.trim().trim_matches('"'), origin.clone());
+        let body = &self.opening.source.text()[self.body()];
+        let mut model = match self.build(activity()) {
+            Ok(model) => model,
+            Err(_) if legacy::is_legacy(body) => legacy::read(activity(), self.body())?,
+            // `@startuml` does not tell a broken activity diagram from a sound class diagram; its lines do.
+            Err(error) if body.lines().any(syntax::is_activity_line) => return Err(error),
+            Err(_) => return Ok(None),
         };
-        // `@startuml` does not tell a broken activity diagram from a sound class diagram; its lines do.
-        let body = self.opening.source.span(self.body());
-        if let Some(at) = legacy_terminal(body.text()) {
-            let start = body.range.start + at;
-            return Err(body
-                .source
-                .span(start..start + "(*)".len())
-                .error("this is PlantUML's legacy activity syntax, which regraft does not read")
-                .hint("write `start`, `:pay;` and `stop` in place of `(*) --> \"pay\"` and `--> (*)`"));
-        }
-        if body.text().lines().any(syntax::is_activity_line) { Err(error) } else { Ok(None) }
-    }
-
-    fn build(&self, name: &str, vocabulary: &Vocabulary) -> Result<Model> {
-        let source = &self.opening.source;
-        let span = source.span(self.opening.range.start..self.closing.range.end);
-        let activity = Activity::new(vocabulary, name, Origin { id: line_id(&span).into(), span });
-        let (mut builder, mut rest) = (Builder::new(activity), self.body());
-        while let Some(statement) = syntax::next_statement(source, &mut rest)? {
-            builder.add(&statement)?;
-        }
-        let mut model = builder.finish(&self.closing)?;
         if model.name.is_empty() {
-            model.name = file_stem(source);
+            model.name = file_stem(&self.opening.source);
         }
-        Ok(model)
+        Ok(Some(model).filter(|model| model.graph.node_count() > 0))
     }
-}
 
-/// Where the legacy syntax's `(*)` first stands at an end of an arrow.
-fn legacy_terminal(text: &str) -> Option<usize> {
-    text.match_indices("(*").map(|(at, _)| at).find(|&at| {
-        let after = text[at..].strip_prefix("(*)").or_else(|| text[at..].strip_prefix("(*top)"));
-        after.is_some_and(|after| after.trim_start().starts_with('-') || text[..at].trim_end().ends_with("->"))
-    })
+    /// Reads the current syntax.
+    fn build(&self, activity: Activity<'_>) -> Result<Model> {
+        let (mut builder, mut rest, mut hint) = (Builder::new(activity), self.body(), None);
+        let explained = |error, hint: &Option<String>| hint.iter().fold(error, Diagnostic::hint);
+        while let Some(statement) = syntax::next_statement(Rule::statement, &self.opening.source, &mut rest)? {
+            builder.add(&statement).map_err(|error| explained(error, &hint))?;
+            hint = statement.missing_semicolon_hint().or(hint);
+        }
+        builder.finish(&self.closing).map_err(|error| explained(error, &hint))
+    }
 }

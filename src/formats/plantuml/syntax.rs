@@ -6,11 +6,13 @@ use std::sync::Arc;
 use pest::Parser;
 use pest::iterators::Pair;
 
+use super::line_ids::LineIds;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
-use crate::formats::activity::NodeKind;
+use crate::formats::activity::{Activity, NodeKind};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammars/plantuml.pest"]
+#[grammar = "../grammars/plantuml-legacy.pest"]
 struct Grammar;
 
 pub(super) struct Statement<'a> {
@@ -20,8 +22,12 @@ pub(super) struct Statement<'a> {
 
 /// Takes a statement off the front of `rest`. Going one by one keeps memory flat, and stops at the
 /// first label that never ends instead of searching for the end of each.
-pub(super) fn next_statement<'a>(source: &'a Arc<Source>, rest: &mut Range<usize>) -> Result<Option<Statement<'a>>> {
-    let mut pairs = Grammar::parse(Rule::statement, &source.text()[rest.clone()])
+pub(super) fn next_statement<'a>(
+    syntax: Rule,
+    source: &'a Arc<Source>,
+    rest: &mut Range<usize>,
+) -> Result<Option<Statement<'a>>> {
+    let mut pairs = Grammar::parse(syntax, &source.text()[rest.clone()])
         .map_err(|error| source.span(rest.clone()).error(error.variant.message()))?;
     let Some(pair) = pairs.next().filter(|pair| pair.as_rule() != Rule::EOI) else { return Ok(None) };
     let span = source.span(rest.start + pair.as_span().start()..rest.start + pair.as_span().end());
@@ -41,6 +47,12 @@ impl Statement<'_> {
     fn parts(&self, rule: Rule) -> impl Iterator<Item = &str> {
         let parts = self.pair.clone().into_inner().flatten().filter(move |part| part.as_rule() == rule);
         parts.map(|part| part.clone().into_inner().next().unwrap_or(part).as_str())
+    }
+
+    /// A part that has parts of its own, such as one end of an arrow.
+    pub fn part(&self, rule: Rule) -> Option<Self> {
+        let pair = self.pair.clone().into_inner().find(|part| part.as_rule() == rule)?;
+        Some(Self { pair, span: self.span.clone() })
     }
 
     pub fn has(&self, rule: Rule) -> bool {
@@ -72,8 +84,31 @@ impl Statement<'_> {
         later_lines.find(|line| Grammar::parse(Rule::statement_like, line).is_ok()).map(str::trim)
     }
 
+    /// Explains a later error, since what a label swallows is missing from the blocks around it.
+    pub fn missing_semicolon_hint(&self) -> Option<String> {
+        let swallowed = self.swallowed_line()?;
+        let label = self.span.text().lines().enumerate().skip(1).take_while(|(_, line)| line.trim() != swallowed);
+        let last = label.filter(|(_, line)| !line.trim().is_empty()).last().map_or(0, |(offset, _)| offset);
+        let line = self.span.line() + last;
+        Some(format!("line {line} does not end in `;`, so `{swallowed}` after it is read as part of its label"))
+    }
+
+    /// For the statements that are no part of the flow, which both syntaxes share.
+    pub fn apply_to_diagram(&self, activity: &mut Activity<'_>, ids: &LineIds) -> Result<()> {
+        match self.rule() {
+            Rule::title if activity.model.name.is_empty() => {
+                activity.model.name = self.text(Rule::line).replace('\n', " ")
+            }
+            Rule::title | Rule::decoration => {}
+            Rule::include => activity.ignore(ids.line(), "the included file is not read"),
+            Rule::definition => activity.ignore(ids.line(), "this definition is not expanded where it is used"),
+            _ => return Err(self.refusal()),
+        }
+        Ok(())
+    }
+
     /// Why a statement that has no meaning here is refused.
-    pub fn refusal(&self) -> Diagnostic {
+    fn refusal(&self) -> Diagnostic {
         let text = self.span.text();
         let word = text.split_whitespace().next().unwrap_or("");
         let (message, hint) = match self.rule() {

@@ -16,6 +16,8 @@ pub(super) enum Dialect {
     EnterpriseArchitect,
     StarUml,
     VisualParadigm,
+    /// XMI 1.1 and 1.2, from ArgoUML or Enterprise Architect.
+    Uml1,
 }
 
 /// By a part of the name that the editor gives itself.
@@ -39,7 +41,9 @@ impl Dialect {
         match root.tag() {
             "mxfile" | "mxGraphModel" => refuse("a draw.io drawing", root),
             "gaphor" => refuse("a Gaphor model", root),
-            _ if root.attribute("xmi.version").is_some() => refuse("XMI 1.x", root),
+            // XMI 1.0 has other tags, and a child for every attribute.
+            _ if root.attribute("xmi.version") == Some("1.0") => refuse("XMI 1.0", root),
+            _ if root.attribute("xmi.version").is_some() => Ok(Self::Uml1),
             // Eclipse names no exporter, and a tool that writes for Eclipse uses its namespace.
             _ if uml_namespace(root).is_some_and(|uri| uri.contains("eclipse.org/uml2")) => Ok(Self::Standard),
             _ => match root.children().find_map(|child| Some((exporter(child)?, child))) {
@@ -64,7 +68,7 @@ impl Dialect {
         match self {
             Self::EnterpriseArchitect => activity.name().starts_with("EA_Activity"),
             Self::VisualParadigm => activity.id() == Some("activity_id"),
-            Self::Standard | Self::StarUml => false,
+            Self::Standard | Self::StarUml | Self::Uml1 => false,
         }
     }
 

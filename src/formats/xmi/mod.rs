@@ -1,6 +1,7 @@
 //! UML activities in XMI.
 //!
 //! `dialect` tells editors apart, `places` finds each element's activity, and `reader` builds the graphs.
+//! `uml1` does both for XMI 1.x.
 
 mod archive;
 mod calls;
@@ -9,6 +10,7 @@ mod drawings;
 mod places;
 mod reader;
 mod roles;
+mod uml1;
 mod values;
 
 pub(super) use archive::is_archive;
@@ -17,7 +19,7 @@ pub(super) use dialect::{EXPORT_HINT, is_plain_emf};
 use self::calls::Calls;
 use self::dialect::Dialect;
 use super::activity::Vocabulary;
-use super::xml::{self, Tree};
+use super::xml::{self, Tree, Xml};
 use super::{Metamodels, Model};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -33,7 +35,10 @@ pub(super) fn read(parts: &[Tree<'_>], metamodels: Metamodels<'_>) -> Result<Vec
     let (vocabulary, mut calls) = (Vocabulary::new(metamodels)?, Calls::new(&documents));
     let mut models = Vec::new();
     for (document, dialect) in documents.iter().zip(dialects) {
-        models.extend(reader::read_activities(document, dialect, &mut calls, &vocabulary)?);
+        models.extend(match dialect {
+            Dialect::Uml1 => uml1::read_activities(document, &vocabulary)?,
+            _ => reader::read_activities(document, dialect, &mut calls, &vocabulary)?,
+        });
     }
 
     let (models, empty): (Vec<_>, Vec<_>) = models.into_iter().partition(|model| model.graph.node_count() > 0);
@@ -47,4 +52,10 @@ pub(super) fn read(parts: &[Tree<'_>], metamodels: Metamodels<'_>) -> Result<Vec
             .at(parts.first().map(|part| part.root().span()))
             .hint("regraft reads activity diagrams; state machines, interactions and classes are not checked")),
     }
+}
+
+fn unknown_end(edge: Xml<'_>, side: &str, reference: &str) -> Diagnostic {
+    edge.span()
+        .error(format!("the {side} of this edge is `{reference}`, but no element has that id"))
+        .hint("reconnect or delete the edge, and save the model with ids")
 }

@@ -142,10 +142,7 @@ impl<'a> Reader<'a, '_> {
     fn end(&self, edge: Xml<'a>, side: &str) -> Result<Option<Xml<'a>>> {
         let Some(reference) = edge.reference(side) else { return Ok(None) };
         match self.document.find(reference) {
-            None if !reference.contains('#') => Err(edge
-                .span()
-                .error(format!("the {side} of this edge is `{reference}`, but no element has that id"))
-                .hint("reconnect or delete the edge, and save the model with ids")),
+            None if !reference.contains('#') => Err(super::unknown_end(edge, side, reference)),
             end => Ok(end),
         }
     }

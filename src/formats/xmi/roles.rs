@@ -144,7 +144,7 @@ pub(super) fn node_kind<'a>(element: Xml<'a>, ty: Option<&'a str>) -> NodeKind<'
 }
 
 /// Whether an action of this type waits for, starts or aborts other behaviour.
-fn interacts(action_type: &str) -> bool {
+pub(super) fn interacts(action_type: &str) -> bool {
     ["Accept", "Send", "Broadcast", "Reply", "Raise", "Start"].iter().any(|verb| action_type.starts_with(verb))
 }
 

@@ -110,7 +110,9 @@ impl<'a> Xml<'a> {
     pub fn subtree(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), move |previous| {
             let mut next = previous.index + 1;
-            while next < self.record().end && matches!(self.at(next).tag(), "xmi:Extension" | "eAnnotations") {
+            while next < self.record().end
+                && matches!(self.at(next).tag(), "xmi:Extension" | "XMI.extensions" | "eAnnotations")
+            {
                 next = self.at(next).record().end;
             }
             (next < self.record().end).then(|| self.at(next))
@@ -137,11 +139,11 @@ impl<'a> Xml<'a> {
 
     /// What this element points to, if it only stands for another.
     pub fn link(self) -> Option<&'a str> {
-        self.attributes().find(|(key, _)| matches!(*key, "href" | "xmi:idref")).map(|(_, value)| value)
+        self.attributes().find(|(key, _)| matches!(*key, "href" | "xmi:idref" | "xmi.idref")).map(|(_, value)| value)
     }
 
     pub fn id(self) -> Option<&'a str> {
-        self.attribute("xmi:id")
+        self.attribute("xmi:id").or_else(|| self.attribute("xmi.id"))
     }
 
     pub fn name(self) -> &'a str {
