@@ -38,8 +38,7 @@ impl Tree<'_> {
     pub fn indexed(&self) -> Result<Document<'_>> {
         let root = self.root();
         let mut by_id = FxHashMap::with_capacity_and_hasher(self.records.len(), Default::default());
-        // Papyrus repeats ids in the values of stereotypes, to which no activity refers.
-        for element in root.subtree().filter(|element| !element.has_foreign_type()) {
+        for element in root.subtree().filter(|element| !element.may_repeat_an_id()) {
             let Some(id) = element.id() else { continue };
             if let Some(index) = by_id.insert(id, element.index) {
                 return Err(used_twice(id, &element.span(), root.at(index).span()));
@@ -111,7 +110,9 @@ impl<'a> Xml<'a> {
     pub fn subtree(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), move |previous| {
             let mut next = previous.index + 1;
-            while next < self.record().end && matches!(self.at(next).tag(), "xmi:Extension" | "eAnnotations") {
+            while next < self.record().end
+                && matches!(self.at(next).tag(), "xmi:Extension" | "XMI.extensions" | "eAnnotations")
+            {
                 next = self.at(next).record().end;
             }
             (next < self.record().end).then(|| self.at(next))
@@ -138,11 +139,11 @@ impl<'a> Xml<'a> {
 
     /// What this element points to, if it only stands for another.
     pub fn link(self) -> Option<&'a str> {
-        self.attributes().find(|(key, _)| matches!(*key, "href" | "xmi:idref")).map(|(_, value)| value)
+        self.attributes().find(|(key, _)| matches!(*key, "href" | "xmi:idref" | "xmi.idref")).map(|(_, value)| value)
     }
 
     pub fn id(self) -> Option<&'a str> {
-        self.attribute("xmi:id")
+        self.attribute("xmi:id").or_else(|| self.attribute("xmi.id"))
     }
 
     pub fn name(self) -> &'a str {
@@ -158,8 +159,10 @@ impl<'a> Xml<'a> {
         self.attributes().find(|(key, _)| matches!(*key, "xmi:type" | "xsi:type")).map(|(_, ty)| without_prefix(ty))
     }
 
-    fn has_foreign_type(self) -> bool {
-        self.attribute("xmi:type").is_some_and(|ty| !ty.starts_with("uml:"))
+    /// Papyrus repeats ids in the values of stereotypes, and Enterprise Architect in literals. No activity
+    /// refers to either.
+    fn may_repeat_an_id(self) -> bool {
+        self.attribute("xmi:type").is_some_and(|ty| !ty.starts_with("uml:") || ty.starts_with("uml:Literal"))
     }
 
     pub fn span(self) -> Span {
