@@ -20,6 +20,7 @@ pub(super) enum Symbol<'a> {
 pub(super) struct Arrow {
     /// What `Flowchart::add` returned for the source and the target.
     pub ends: [usize; 2],
+    pub weight: i64,
     pub name: String,
     pub guard: String,
     /// Free text that is the guard if the arrow is one outcome of a choice, and else the name.
@@ -62,11 +63,11 @@ impl<'a> Flowchart<'a> {
             };
             ports.push(add_with_ports(&mut activity, kind, &name, &origin, degree)?);
         }
-        for Arrow { ends: [from, to], mut name, mut guard, label, origin } in arrows {
+        for Arrow { ends: [from, to], weight, mut name, mut guard, label, origin } in arrows {
             if !label.is_empty() {
                 *(if ports[from].is_choice { &mut guard } else { &mut name }) = label;
             }
-            let written = Inscription { name: &name, guard: &guard, weight: 1 };
+            let written = Inscription { name: &name, guard: &guard, weight };
             activity.add_flow([ports[from].exit, ports[to].entry], written, origin)?;
         }
         Ok(activity.model)

@@ -123,3 +123,18 @@ fn enterprise_architect_xmi_1_is_read_by_its_tagged_values() {
         ]
     );
 }
+
+#[test]
+fn enterprise_architect_xmi_1_has_weights_in_labels() {
+    let weighted = |weight: &str| {
+        let labelled = format!(
+            r#"target="bar"><UML:ModelElement.taggedValue><UML:TaggedValue tag="mt" value="{{weight={weight}}}"/>
+            </UML:ModelElement.taggedValue></UML:Transition>"#
+        );
+        let file = include_str!("../fixtures/dialects/enterprise-architect-1.1.xml");
+        summary(file.replace(r#"target="bar"/>"#, &labelled)).remove(0)
+    };
+    assert_eq!(weighted("1"), "d1 Boil: start Initial, bar Fork, drop FlowFinal; start>bar, bar>drop [cold]");
+    assert_eq!(weighted("2"), "d1 Boil: start Initial, bar Fork, drop FlowFinal; start>bar *2, bar>drop [cold]");
+    assert!(weighted("*").contains("t1 Other weight"), "{}", weighted("*"));
+}

@@ -90,6 +90,7 @@ impl Reader<'_> {
         if !statement.text(Rule::shaft_style).contains("hidden") {
             let (label, origin) = (statement.text(Rule::outcome), self.ids.implied());
             self.chart.arrows.push(Arrow {
+                weight: 1,
                 ends: [from, to],
                 name: String::new(),
                 guard: String::new(),

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drawings::{self, LooseNode};
 use super::roles;
+use super::values::token_count;
 use crate::diagnostic::Result;
 use crate::formats::Model;
 use crate::formats::activity::{Activity, NodeKind, Vocabulary, part_of};
@@ -143,8 +144,9 @@ fn add_transition<'a>(document: &Document<'a>, chart: &mut Flowchart<'a>, transi
         }
     }
     let guard = feature(transition, "guard").map(resolved).and_then(|it| feature(it, "expression")?.attribute("body"));
-    let arrow = |ends, name: &str, guard: &str, origin| Arrow {
+    let arrow = |ends, name: &str, guard: &str, weight, origin| Arrow {
         ends,
+        weight,
         name: name.to_owned(),
         guard: guard.trim().to_owned(),
         label: String::new(),
@@ -152,12 +154,18 @@ fn add_transition<'a>(document: &Document<'a>, chart: &mut Flowchart<'a>, transi
     };
     let (name, guard) = (transition.name(), guard.unwrap_or(""));
     // As in UML 2, an edge that is more than a control flow becomes a node between its ends.
-    match tagged(transition, "ea_type").filter(|&ty| ty != "ControlFlow") {
-        None => chart.arrows.push(arrow([from, to], name, guard, origin)),
-        Some(ty) => {
-            let stand_in = chart.add(Symbol::Node(NodeKind::Other(ty)), name, origin.clone());
-            chart.arrows.push(arrow([from, stand_in], name, guard, part_of(&origin, "source")));
-            chart.arrows.push(arrow([stand_in, to], "", "", part_of(&origin, "target")));
-        }
-    }
+    let ((ty, text), weight) = match (tagged(transition, "ea_type").unwrap_or("ControlFlow"), weight(transition)) {
+        ("ControlFlow", Ok(weight)) => return chart.arrows.push(arrow([from, to], name, guard, weight, origin)),
+        ("ControlFlow", Err(text)) => (("weight", text), 1),
+        (ty, weight) => ((ty, name), weight.unwrap_or(1)),
+    };
+    let stand_in = chart.add(Symbol::Node(NodeKind::Other(ty)), text, origin.clone());
+    chart.arrows.push(arrow([from, stand_in], name, guard, weight, part_of(&origin, "source")));
+    chart.arrows.push(arrow([stand_in, to], "", "", 1, part_of(&origin, "target")));
+}
+
+/// UML 1.x has no weights, but Enterprise Architect exports the middle top label, which shows `{weight=2}`.
+fn weight(transition: Xml<'_>) -> Result<i64, &str> {
+    let written = tagged(transition, "mt").and_then(|label| label.split_once("{weight=")?.1.split('}').next());
+    token_count(written.unwrap_or("").trim())
 }

@@ -28,9 +28,13 @@ pub(super) fn guard<'a>(document: &Document<'a>, edge: Xml<'a>) -> &'a str {
     }
 }
 
-/// The number of tokens, or the text if that is no number. Editors write 0 by default, and mean 1.
 pub(super) fn weight<'a>(document: &Document<'a>, edge: Xml<'a>) -> Result<i64, &'a str> {
-    match edge.child("weight").map_or("", |weight| text(document, weight)) {
+    token_count(edge.child("weight").map_or("", |weight| text(document, weight)))
+}
+
+/// The number of tokens, or the text if that is no number. Editors write 0 by default, and mean 1.
+pub(super) fn token_count(weight: &str) -> Result<i64, &str> {
+    match weight {
         "" => Ok(1),
         text => text.parse::<u32>().map(|weight| weight.max(1).into()).map_err(|_| text),
     }
