@@ -153,14 +153,16 @@ fn add_transition<'a>(document: &Document<'a>, chart: &mut Flowchart<'a>, transi
         origin,
     };
     let (name, guard) = (transition.name(), guard.unwrap_or(""));
+    let weight = weight(transition);
+    let tokens = weight.unwrap_or(1);
     // As in UML 2, an edge that is more than a control flow becomes a node between its ends.
-    let ((ty, text), weight) = match (tagged(transition, "ea_type").unwrap_or("ControlFlow"), weight(transition)) {
-        ("ControlFlow", Ok(weight)) => return chart.arrows.push(arrow([from, to], name, guard, weight, origin)),
-        ("ControlFlow", Err(text)) => (("weight", text), 1),
-        (ty, weight) => ((ty, name), weight.unwrap_or(1)),
+    let (ty, text) = match (tagged(transition, "ea_type").unwrap_or("ControlFlow"), weight) {
+        ("ControlFlow", Ok(_)) => return chart.arrows.push(arrow([from, to], name, guard, tokens, origin)),
+        ("ControlFlow", Err(text)) => ("weight", text),
+        (ty, _) => (ty, name),
     };
     let stand_in = chart.add(Symbol::Node(NodeKind::Other(ty)), text, origin.clone());
-    chart.arrows.push(arrow([from, stand_in], name, guard, weight, part_of(&origin, "source")));
+    chart.arrows.push(arrow([from, stand_in], name, guard, tokens, part_of(&origin, "source")));
     chart.arrows.push(arrow([stand_in, to], "", "", 1, part_of(&origin, "target")));
 }
 
