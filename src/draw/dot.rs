@@ -58,7 +58,14 @@ fn cluster(number: usize, picture: &Picture<'_>, nodes: &[NodeIndex]) -> String 
 
 fn node_attributes(figure: &Figure<'_>) -> String {
     let shape = match figure.shape {
-        Shape::Box => "shape=box",
+        Shape::Box
+        | Shape::Pointed
+        | Shape::Notched
+        | Shape::Hourglass
+        | Shape::Port
+        | Shape::Frame
+        | Shape::DashedFrame
+        | Shape::Lane => "shape=box",
         Shape::RoundedBox => r#"shape=box style="filled,rounded""#,
         Shape::Ellipse => "shape=ellipse",
         Shape::Diamond => "shape=diamond fixedsize=true width=0.45 height=0.45",
@@ -89,7 +96,7 @@ fn edge_attributes(arrow: &Arrow<'_>) -> String {
     let style = match arrow.line {
         Line::Solid => "",
         Line::Dashed => "style=dashed ",
-        Line::Dotted => "style=dotted ",
+        Line::Dotted | Line::OnBorder | Line::Inside => "style=dotted ",
     };
     format!("{style}{}{}", padded("label", &lines(&arrow.note)), outline(arrow.marks))
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Element, Graph};
+use super::{Direction, Element, Graph, NodeId};
 
 /// The text attributes that pictures show as marks, where a type has them.
 pub const MARK_ATTRIBUTES: [&str; 3] = ["fill", "outline", "badge"];
@@ -35,6 +35,17 @@ pub enum Shape {
     /// A dot inside a ring.
     Bullseye,
     CrossedCircle,
+    /// A box whose right side comes to a point.
+    Pointed,
+    /// A box with a notch in its left side.
+    Notched,
+    Hourglass,
+    /// A small square, for a node that sits on another's border.
+    Port,
+    /// These three hold the nodes that are inside them.
+    Frame,
+    DashedFrame,
+    Lane,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -43,9 +54,28 @@ pub enum Line {
     Solid,
     Dashed,
     Dotted,
+    /// No line: the source sits on the target's border, and findings count it as a part of that.
+    OnBorder,
+    /// No line: the source lies inside the target.
+    Inside,
 }
 
 impl Graph {
+    /// The node on whose border this one sits, or else itself.
+    pub fn host(&self, node: NodeId) -> NodeId {
+        self.targets_by(node, Line::OnBorder).next().unwrap_or(node)
+    }
+
+    /// The nodes that this one lies directly inside.
+    pub fn containers(&self, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+        self.targets_by(node, Line::Inside)
+    }
+
+    fn targets_by(&self, node: NodeId, line: Line) -> impl Iterator<Item = NodeId> + '_ {
+        let families = self.metamodel().types().filter(move |(_, ty)| ty.look.line == line);
+        families.flat_map(move |(ty, _)| self.edges_at(node, ty, Direction::Out)).map(|edge| self.target(edge))
+    }
+
     /// The lines of an element's label.
     pub fn label(&self, element: impl Into<Element>) -> Vec<String> {
         let element = element.into();

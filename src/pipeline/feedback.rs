@@ -64,6 +64,8 @@ fn plain_finding(model: &Graph, witness: &Witness, options: &CheckOptions<'_>) -
             id: id_of(model, *node),
             name: model.title(*node),
             line: line(*node),
+            by: String::new(),
+            takes: Vec::new(),
             gives: ids(edges),
             choice: labels.join(" "),
         }

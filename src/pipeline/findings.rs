@@ -117,6 +117,11 @@ pub struct Step {
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
+    /// The partition that it is in.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub by: String,
+    /// The ids of the edges that lose a token.
+    pub takes: Vec<String>,
     /// The ids of the edges that it gives a token.
     pub gives: Vec<String>,
     /// Their labels, where it had other edges to choose.

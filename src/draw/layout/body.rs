@@ -31,7 +31,15 @@ impl Body {
         let text = figure.inside.size();
         let (width, height) = match figure.shape {
             _ if figure.node.is_none() => (text.width + 8.0, text.height + 6.0),
-            Shape::Box | Shape::RoundedBox => ((text.width + 28.0).max(72.0), (text.height + 20.0).max(36.0)),
+            Shape::Box
+            | Shape::RoundedBox
+            | Shape::Pointed
+            | Shape::Notched
+            | Shape::Hourglass
+            | Shape::Port
+            | Shape::Frame
+            | Shape::DashedFrame
+            | Shape::Lane => ((text.width + 28.0).max(72.0), (text.height + 20.0).max(36.0)),
             Shape::Ellipse => ((text.width * 1.42 + 12.0).max(40.0), (text.height * 1.42 + 12.0).max(40.0)),
             Shape::Diamond => (34.0, 34.0),
             Shape::Bar => (80.0, 6.0),
@@ -103,7 +111,16 @@ impl Body {
     fn extent(&self, offset: f64) -> f64 {
         let offset = offset.abs().min(1.0);
         match self.shape {
-            Shape::Box | Shape::RoundedBox | Shape::Bar => 1.0,
+            Shape::Box
+            | Shape::RoundedBox
+            | Shape::Bar
+            | Shape::Pointed
+            | Shape::Notched
+            | Shape::Hourglass
+            | Shape::Port
+            | Shape::Frame
+            | Shape::DashedFrame
+            | Shape::Lane => 1.0,
             Shape::Diamond => 1.0 - offset,
             Shape::Ellipse | Shape::Dot | Shape::Bullseye | Shape::CrossedCircle => (1.0 - offset * offset).sqrt(),
         }

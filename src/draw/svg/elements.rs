@@ -51,7 +51,14 @@ fn draw_figure(canvas: &mut Canvas, figure: &Figure<'_>, place: &FigurePlace) {
     let halo = marks.fill.map(|fill| format!(r#"fill="{fill}" stroke="none""#));
     match figure.shape {
         _ if figure.node.is_none() => {}
-        Shape::Box => canvas.rect(frame, 0.0, &hollow),
+        Shape::Box
+        | Shape::Pointed
+        | Shape::Notched
+        | Shape::Hourglass
+        | Shape::Port
+        | Shape::Frame
+        | Shape::DashedFrame
+        | Shape::Lane => canvas.rect(frame, 0.0, &hollow),
         Shape::RoundedBox => canvas.rect(frame, 11.0, &hollow),
         Shape::Ellipse => canvas.ellipse(frame, &hollow),
         Shape::Diamond => {
@@ -99,7 +106,7 @@ fn draw_arrow(canvas: &mut Canvas, arrow: &Arrow<'_>, place: &ArrowPlace, ends: 
     let dashes = match arrow.line {
         Line::Solid => "",
         Line::Dashed => r#" stroke-dasharray="6 6""#,
-        Line::Dotted => r#" stroke-dasharray="0.5 4.5""#,
+        Line::Dotted | Line::OnBorder | Line::Inside => r#" stroke-dasharray="0.5 4.5""#,
     };
     canvas.path(rounded_path(&points), &format!("{stroke}{dashes}"));
     canvas.path(format_args!("M{} L{tip} L{}", barbs[0], barbs[1]), &stroke);
