@@ -64,11 +64,11 @@ fn once(args: &Check) -> Result<Status> {
     })?;
     for file in &args.output {
         match extension(file).as_str() {
-            "json" => output::write(file, &report::check_json(&report))?,
-            "sarif" => output::write(file, &report::check_sarif(&report))?,
-            "txt" => output::write(file, &report::check_text(&report))?,
+            "json" => output::write(file, report::check_json(&report))?,
+            "sarif" => output::write(file, report::check_sarif(&report))?,
+            "txt" => output::write(file, report::check_text(&report))?,
             _ if report.results.is_empty() => {}
-            _ => output::write(file, &marked_models(file, &report.results)?)?,
+            _ => output::write(file, marked_models(file, &report.results)?)?,
         }
     }
     if report.errors.is_empty() && !args.first {

@@ -99,19 +99,19 @@ pub fn warn_of_unused_rules(library: &Library) {
 }
 
 /// Writes the file whole or not at all.
-pub fn write(file: &Path, text: &str) -> Result<()> {
+pub fn write(file: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let replace = || -> std::io::Result<()> {
         // Through a link, the file that it names is the one to replace.
         let target = file.canonicalize().unwrap_or_else(|_| file.to_owned());
         let existing = target.metadata().ok();
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return std::fs::write(file, text);
+            return std::fs::write(file, &contents);
         }
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         folder.metadata()?;
         let mut draft =
             tempfile::Builder::new().prefix(".regraft").make_in(folder, |path| std::fs::File::create_new(path))?;
-        draft.write_all(text.as_bytes())?;
+        draft.write_all(contents.as_ref())?;
         existing.map_or(Ok(()), |existing| draft.as_file().set_permissions(existing.permissions()))?;
         draft.persist(&target).map(drop).map_err(|failure| failure.error)
     };

@@ -108,7 +108,7 @@ pub fn rewrite(args: &Rewrite) -> Result<()> {
             "html" => {}
             format if GRAPH_FORMATS.contains(&format) || format == "json" => {
                 let picture = Picture { title: &model.name, caption: &[], graph: &outcome.graph };
-                output::write(file, &output::graphs(file, vec![(&model.id, picture)])?)?;
+                output::write(file, output::graphs(file, vec![(&model.id, picture)])?)?;
             }
             _ if outcome.emitted.text().is_empty() => {
                 return Err(Diagnostic::new(format!("the rules emit no text to write to {}", file.display()))
@@ -159,6 +159,6 @@ pub fn explore(args: &Explore) -> Result<Status> {
             .map(|(stuck, title)| ("", Picture { title, caption: &stuck.path, graph: &stuck.graph }))
             .collect()
     };
-    args.output.iter().try_for_each(|file| output::write(file, &output::graphs(file, pictures())?))?;
+    args.output.iter().try_for_each(|file| output::write(file, output::graphs(file, pictures())?))?;
     Ok(if explored.cut_short.is_some() { Status::Unknown } else { Status::Ok })
 }

@@ -56,6 +56,6 @@ pub fn convert(args: &Convert) -> Result<()> {
     };
     match args.output.as_slice() {
         [] => output::print(&render(Path::new("model.ron"))?),
-        files => files.iter().try_for_each(|file| output::write(file, &render(file)?)),
+        files => files.iter().try_for_each(|file| output::write(file, render(file)?)),
     }
 }

@@ -94,7 +94,7 @@ fn draw(args: &Draw) -> Result<()> {
         |file: &Path| if extension(file) == "svg" { draw::svg_in_columns(&pictures, 2) } else { draw::dot(&pictures) };
     match args.output.as_slice() {
         [] => output::print(&render(Path::new("rules.svg"))),
-        files => files.iter().try_for_each(|file| output::write(file, &render(file))),
+        files => files.iter().try_for_each(|file| output::write(file, render(file))),
     }
 }
 

@@ -12,6 +12,7 @@ mod ids;
 mod json;
 mod plantuml;
 mod ron;
+mod splice;
 mod xmi;
 mod xml;
 
@@ -23,6 +24,7 @@ pub use self::detect::is_model_file;
 pub use self::graphml::write_graphml;
 pub use self::json::write_json;
 pub use self::ron::write_ron;
+pub use self::splice::{Edit, splice};
 use crate::diagnostic::{Result, Source, Span};
 use crate::graph::{Graph, Metamodel};
 

@@ -22,25 +22,9 @@ pub fn is_archive(bytes: &[u8]) -> bool {
 
 /// The XMI texts of the project, of which there is at least one. Each is named `archive!part`.
 pub(super) fn unpack(name: &str, bytes: &[u8]) -> Result<Vec<Arc<Source>>> {
-    let damaged = |cause: &dyn Display| {
-        Diagnostic::new(format!("{name} is a damaged zip archive: {cause}")).hint("save the project again")
-    };
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
     let mut sources = Vec::new();
     for part in MODEL_PARTS {
-        let Some(index) = archive.index_for_name(part) else { continue };
-        let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
-        let stated_size = entry.size();
-        if stated_size > MAX_PART_MIB << 20 {
-            let message = format!("the model in {name} unpacks to more than the limit of {MAX_PART_MIB} MiB");
-            return Err(Diagnostic::new(message).hint("export only the package that holds the activities"));
-        }
-        // The stated size may be a lie, so it also ends the unpacking.
-        let mut text = Vec::new();
-        entry.take(stated_size + 1).read_to_end(&mut text).map_err(|error| damaged(&error))?;
-        if text.len() as u64 > stated_size {
-            return Err(damaged(&"the model is larger than its stated size"));
-        }
+        let Some(text) = unpack_part(name, bytes, part)? else { continue };
         sources.push(xml::decode(&format!("{name}!{part}"), &text)?);
     }
     if sources.is_empty() {
@@ -48,4 +32,26 @@ pub(super) fn unpack(name: &str, bytes: &[u8]) -> Result<Vec<Arc<Source>>> {
             .hint("unpack it, and check the models in it"));
     }
     Ok(sources)
+}
+
+/// None if the archive has no such part.
+pub fn unpack_part(name: &str, bytes: &[u8], part: &str) -> Result<Option<Vec<u8>>> {
+    let damaged = |cause: &dyn Display| {
+        Diagnostic::new(format!("{name} is a damaged zip archive: {cause}")).hint("save the project again")
+    };
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
+    let Some(index) = archive.index_for_name(part) else { return Ok(None) };
+    let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
+    let stated_size = entry.size();
+    if stated_size > MAX_PART_MIB << 20 {
+        let message = format!("the model in {name} unpacks to more than the limit of {MAX_PART_MIB} MiB");
+        return Err(Diagnostic::new(message).hint("export only the package that holds the activities"));
+    }
+    // The stated size may be a lie, so it also ends the unpacking.
+    let mut text = Vec::new();
+    entry.take(stated_size + 1).read_to_end(&mut text).map_err(|error| damaged(&error))?;
+    if text.len() as u64 > stated_size {
+        return Err(damaged(&"the model is larger than its stated size"));
+    }
+    Ok(Some(text))
 }

@@ -13,7 +13,7 @@ mod roles;
 mod uml1;
 mod values;
 
-pub(super) use archive::is_archive;
+pub(super) use archive::{is_archive, unpack_part};
 pub(super) use dialect::{EXPORT_HINT, is_plain_emf};
 
 use self::calls::Calls;

@@ -5,5 +5,5 @@ mod parser;
 mod tree;
 
 pub(super) use links::{percent_decoded, sibling_path};
-pub(super) use parser::{decode, parse};
+pub(super) use parser::{declared_encoding, decode, parse};
 pub(super) use tree::{Document, Tree, Xml};

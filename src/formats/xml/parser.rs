@@ -26,7 +26,7 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Source>> {
 }
 
 /// The encoding that an XML declaration names, or else UTF-8.
-fn declared_encoding(name: &str, bytes: &[u8]) -> Result<&'static Encoding> {
+pub fn declared_encoding(name: &str, bytes: &[u8]) -> Result<&'static Encoding> {
     let Ok(Event::Decl(declaration)) = Reader::from_reader(bytes).read_event() else { return Ok(UTF_8) };
     let Some(Ok(label)) = declaration.encoding() else { return Ok(UTF_8) };
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
