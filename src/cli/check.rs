@@ -112,7 +112,10 @@ fn check_all(args: &Check, library: &Library) -> Report {
     let check_file = |file: &PathBuf| -> (Vec<Result<Checked>>, Vec<String>) {
         spinner.say(|| format!("{} of {} files", done.load(Ordering::Relaxed), files.len()));
         let outcome = library.read(file).map(|models| {
-            let (wanted, others): (Vec<_>, Vec<_>) = models.into_iter().partition(|model| args.common.wants(model));
+            let (mut wanted, others): (Vec<_>, Vec<_>) = models.into_iter().partition(|model| args.common.wants(model));
+            if options.mark {
+                formats::add_layout(wanted.iter_mut().map(|model| &mut model.graph));
+            }
             (
                 wanted.into_iter().map(|model| check(library, model, &options)).collect(),
                 others.into_iter().map(|model| model.name).collect(),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use regraft::diagnostic::{Diagnostic, Result};
 use regraft::draw::Picture;
-use regraft::formats::Model;
+use regraft::formats::{Model, add_layout};
 use regraft::pipeline::{Library, Progress};
 use regraft::rewrite::Conformance;
 
@@ -44,7 +44,8 @@ pub fn convert(args: &Convert) -> Result<()> {
     models.iter().for_each(warn_of_ignored);
     let admit =
         |model: Model| Ok(Model { graph: Conformance::new(model.graph.metamodel())?.admit(model.graph)?, ..model });
-    let models = models.into_iter().map(admit).collect::<Result<Vec<_>>>()?;
+    let mut models = models.into_iter().map(admit).collect::<Result<Vec<_>>>()?;
+    add_layout(models.iter_mut().map(|model| &mut model.graph));
     let render = |file: &Path| {
         output::graphs(
             file,

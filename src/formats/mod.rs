@@ -5,6 +5,7 @@
 mod activity;
 mod builder;
 mod detect;
+mod editors;
 mod emf;
 mod flowchart;
 mod graphml;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 
 use self::detect::Format;
 pub use self::detect::is_model_file;
+pub use self::editors::add_layout;
 pub use self::graphml::write_graphml;
 pub use self::json::write_json;
 pub use self::ron::write_ron;
