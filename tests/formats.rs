@@ -18,7 +18,7 @@ use std::sync::{Arc, LazyLock};
 
 use regraft::diagnostic::{Diagnostic, Result, Source};
 use regraft::formats::{self, Model};
-use regraft::graph::{Element, Metamodel, Value};
+use regraft::graph::{EdgeId, Element, Metamodel, Value};
 
 const ORDER_XMI: &str = include_str!("fixtures/order.uml");
 const ORDER_PLANTUML: &str = include_str!("fixtures/order.puml");
@@ -71,16 +71,36 @@ fn nodes(model: &Model) -> Vec<String> {
         .collect()
 }
 
-/// Each as `source>target [guard] 'name' *weight`.
+/// Each as `source>target [guard] 'name' *weight`, with `=>` for an object flow.
 fn edges(model: &Model) -> Vec<String> {
     let graph = &model.graph;
     let describe = |edge| {
         let (from, to) = (id(model, graph.source(edge)), id(model, graph.target(edge)));
-        let text = format!("{from}>{to} [{}] '{}'", graph.text(edge, "guard"), graph.text(edge, "name"));
+        let arrow = if graph.declaration(edge).name == "ObjectFlow" { "=>" } else { ">" };
+        let text = format!("{from}{arrow}{to} [{}] '{}'", graph.text(edge, "guard"), graph.text(edge, "name"));
         let weight = graph.get(edge, "weight").filter(|&weight| *weight != Value::Int(1));
         text.replace(" []", "").replace(" ''", "") + weight.map(|it| format!(" *{it}")).unwrap_or_default().as_str()
     };
-    graph.edges().map(describe).collect()
+    graph.edges().filter(|&edge| !is_link(model, edge)).map(describe).collect()
+}
+
+fn is_link(model: &Model, edge: EdgeId) -> bool {
+    model.graph.metamodel().find("Link").is_some_and(|link| model.graph.is_a(edge, link))
+}
+
+/// Each as `source Type target`.
+fn links(model: &Model) -> Vec<String> {
+    let graph = &model.graph;
+    let describe =
+        |it| format!("{} {} {}", id(model, graph.source(it)), graph.declaration(it).name, id(model, graph.target(it)));
+    graph.edges().filter(|&edge| is_link(model, edge)).map(describe).collect()
+}
+
+/// Each as `id=value`, for the elements on which the attribute is set.
+fn values(model: &Model, attribute: &str) -> Vec<String> {
+    let value = |it| Some(format!("{}={}", id(model, it), model.graph.get(it, attribute)?));
+    let is_set = |text: &String| !["=", "=[]", "=false"].iter().any(|default| text.ends_with(default));
+    model.graph.elements().filter_map(value).filter(is_set).collect()
 }
 
 fn ignored(model: &Model) -> Vec<String> {
@@ -194,10 +214,22 @@ fn the_corpus_is_read_or_refused() {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
     let read_file = |path: &Path| read_named(&path.display().to_string(), &std::fs::read(path).unwrap());
 
+    let mut others = Vec::new();
     for path in files_under(&corpus) {
-        match read_file(&path) {
-            Ok(models) => models.iter().for_each(|model| assert_eq!(written(&only(written(model))), written(model))),
-            Err(error) => assert!(!error.to_string().is_empty()),
+        let models = match read_file(&path) {
+            Ok(models) => models,
+            Err(error) => {
+                assert!(!error.to_string().is_empty());
+                continue;
+            }
+        };
+        for model in &models {
+            assert_eq!(written(&only(written(model))), written(model));
+            others.extend(
+                nodes(model).into_iter().filter(|node| node.contains(" Other ")).map(|node| (path.clone(), node)),
+            );
         }
     }
+    others.retain(|(path, _)| path.starts_with(corpus.join("activity")));
+    assert_eq!(others, []);
 }

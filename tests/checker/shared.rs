@@ -62,7 +62,13 @@ fn the_corpus_agrees_with_its_answers() {
             .into_iter()
             .find(|model| model.id == row[1])
             .unwrap();
-        assert_eq!(model.graph.node_count().to_string(), row[3], "{}", row[0]);
+        let group = model.graph.metamodel().node_type("Group").unwrap();
+        assert_eq!(
+            model.graph.nodes().filter(|&node| !model.graph.is_a(node, group)).count().to_string(),
+            row[3],
+            "{}",
+            row[0]
+        );
         let checked = check(&library, model, &CheckOptions::default()).unwrap();
         let found = [FindingKind::Deadlock, FindingKind::Livelock, FindingKind::PileUp]
             .map(|kind| yes_or_no(kinds(&checked).contains(&kind)));

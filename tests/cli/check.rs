@@ -144,12 +144,12 @@ fn bad_models_get_a_message() {
             .collect::<Vec<_>>()
             .join("\n"),
     );
-    desk.write("accept.uml", order.replacen("uml:OpaqueAction", "uml:AcceptEventAction", 1));
+    desk.write("gadget.uml", order.replacen("uml:OpaqueAction", "uml:Gadget", 1));
     desk.write("weight.ron", r#"Model(version: 1, metamodel: ["activity"], nodes: { "a": "Action" }, edges: { "e": ("a", "Flow", "a", { "weight": 0 }) })"#);
     let commands = [
         "check truncated.uml",
         "check classes.uml",
-        "check accept.uml",
+        "check gadget.uml",
         "check weight.ron",
         "check examples/order/order.uml --only Odrer",
         "check examples/order/order.uml --semantics papers",

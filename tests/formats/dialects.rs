@@ -9,7 +9,9 @@ const SHARED_PART: &str = "com.nomagic.magicdraw.uml_model.shared_model";
 /// Each model as `id name: nodes; edges`, followed by what was left out of it.
 fn summary(file: impl AsRef<[u8]>) -> Vec<String> {
     let models = read(file).unwrap_or_else(|error| panic!("{error}"));
-    let line = |it: &Model| format!("{} {}: {}; {}", it.id, it.name, nodes(it).join(", "), edges(it).join(", "));
+    let line = |it: &Model| {
+        format!("{} {}: {}; {}", it.id, it.name, nodes(it).join(", "), [edges(it), links(it)].concat().join(", "))
+    };
     models.iter().flat_map(|model| [line(model)].into_iter().chain(ignored(model))).collect()
 }
 
@@ -24,7 +26,8 @@ fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
 
 #[test]
 fn magicdraw_is_read_plain_and_zipped() {
-    let expected = ["tea Tea: start Initial, boil Action boil, pour Action; start>boil, boil>pour [hot]"];
+    let expected = ["tea Tea: start Initial, boil Action boil, pour Action, cook Partition; \
+         start>boil, boil>pour [hot], boil InPartition cook"];
     assert_eq!(summary(MAGICDRAW), expected);
     assert_eq!(summary(archive(&[("proxy.library", "<"), (OWN_PART, MAGICDRAW)])), expected);
     let embedded = MAGICDRAW.replace("proxy.library", SHARED_PART);
@@ -38,7 +41,8 @@ fn a_call_leads_into_the_shared_part_of_an_archive() {
     assert_eq!(
         summary(archive(&[(OWN_PART, MAGICDRAW), (SHARED_PART, shared)])),
         [
-            "tea Tea: start Initial, boil Action boil, pour Other CallBehaviorAction Pour; start>boil, boil>pour [hot]",
+            "tea Tea: start Initial, boil Action boil, pour Call Pour, cook Partition, Pour Activity Pour, tilt Action; \
+             start>boil, boil>pour [hot], boil InPartition cook, tilt In Pour, pour Calls Pour",
             "Pour Pour: tilt Action; "
         ]
     );
@@ -68,7 +72,8 @@ fn enterprise_architect_has_a_model_for_each_diagram() {
             "holder Coffee: fork Fork, boil Action boil, join Join, grind Action grind; \
              fork>boil [cold], fork>grind, boil>join, grind>join",
             "wash wash: rinse Action rinse; ",
-            "d2 Tidy: start Initial, wash Other Activity wash; start>wash",
+            "d2 Tidy: start Initial, wash Call wash, wash Activity wash, rinse Action rinse; \
+             start>wash, rinse In wash, wash Calls wash",
         ]
     );
 }
@@ -77,7 +82,9 @@ fn enterprise_architect_has_a_model_for_each_diagram() {
 fn staruml_names_are_decoded() {
     assert_eq!(
         summary(include_str!("../fixtures/dialects/staruml.xmi")),
-        ["tea Green tea: start Initial, boil Action boil é; start>boil 'at once'"]
+        [
+            "tea Green tea: start Initial, boil Action boil é, cook Partition; start>boil 'at once', start InPartition cook"
+        ]
     );
 }
 
@@ -97,7 +104,7 @@ fn visual_paradigm_is_read_by_its_shapes() {
     assert_eq!(
         summary(include_str!("../fixtures/dialects/visual-paradigm.xmi")),
         ["diagram Tea: start Initial, boil Action boil, drop FlowFinal, undrawn Other Pseudostate, \
-          pour Action pour, cup Other InputPin; start>boil, boil>drop, boil>undrawn"]
+          pour Action pour, cup InputPin; start>boil, boil>drop, boil>undrawn, cup PinOf pour"]
     );
 }
 
@@ -105,11 +112,9 @@ fn visual_paradigm_is_read_by_its_shapes() {
 fn argouml_gets_a_merge_before_an_action_with_two_arrows() {
     assert_eq!(
         summary(include_str!("../fixtures/dialects/argouml.xmi")),
-        [
-            "tea Tea: start Initial, boil Action boil, boil.merge Merge, hot Decision, end ActivityFinal; \
-             boil.merge>boil, start>boil.merge, boil>hot, hot>boil.merge 'again', hot>end",
-            "20 t2: the trigger `whistle` of this edge is left out",
-        ]
+        ["tea Tea: start Initial, boil Action boil, boil.merge Merge, hot Decision, end ActivityFinal, \
+             t2.trigger Accept whistle; \
+             boil.merge>boil, start>boil.merge, boil>t2.trigger, t2.trigger>hot, hot>boil.merge 'again', hot>end",]
     );
 }
 
@@ -118,8 +123,8 @@ fn enterprise_architect_xmi_1_is_read_by_its_tagged_values() {
     assert_eq!(
         summary(include_str!("../fixtures/dialects/enterprise-architect-1.1.xml")),
         [
-            "d1 Boil: start Initial, bar Fork, drop FlowFinal; start>bar, bar>drop [cold]",
-            "d2 Serve: pour Action pour, cup Other Object, t3 Other ObjectFlow; pour>t3, t3>cup",
+            "d1 Boil: start Initial, bar Fork, drop FlowFinal, lane Partition; start>bar, bar>drop [cold], start InPartition lane",
+            "d2 Serve: pour Action pour, cup Object; pour=>cup",
         ]
     );
 }
@@ -134,7 +139,46 @@ fn enterprise_architect_xmi_1_has_weights_in_labels() {
         let file = include_str!("../fixtures/dialects/enterprise-architect-1.1.xml");
         summary(file.replace(r#"target="bar"/>"#, &labelled)).remove(0)
     };
-    assert_eq!(weighted("1"), "d1 Boil: start Initial, bar Fork, drop FlowFinal; start>bar, bar>drop [cold]");
-    assert_eq!(weighted("2"), "d1 Boil: start Initial, bar Fork, drop FlowFinal; start>bar *2, bar>drop [cold]");
-    assert!(weighted("*").contains("t1 Other weight"), "{}", weighted("*"));
+    assert!(weighted("1").contains("; start>bar, ") && weighted("2").contains("; start>bar *2, "));
+    assert_eq!(weighted("*"), weighted("1"));
+}
+
+#[test]
+fn uml_1_has_objects_signals_partitions_and_subactivities() {
+    let file = include_str!("../fixtures/dialects/argouml-objects.xmi");
+    let model = read(file).unwrap().remove(0);
+    assert_eq!(
+        nodes(&model).join(", "),
+        "boil Send boil, water Object water, brew Call brew, t3.trigger Accept, cook Partition Cook, \
+         inner Activity Brew, steep Action steep"
+    );
+    assert_eq!(edges(&model), ["boil=>water", "water=>brew", "boil>t3.trigger", "t3.trigger>brew"]);
+    assert_eq!(
+        links(&model),
+        ["boil InPartition cook", "t3.trigger InPartition cook", "steep In inner", "brew Calls inner"]
+    );
+    assert_eq!([values(&model, "signal"), values(&model, "signals")], [["boil=Hot"], ["t3.trigger=[Hot]"]]);
+}
+
+#[test]
+fn enterprise_architect_xmi_1_says_what_an_action_owns() {
+    let state = |id: &str, ty: &str, owner: &str| {
+        format!(
+            "<UML:ActionState xmi.id='{id}'><UML:ModelElement.taggedValue><UML:TaggedValue tag='ea_stype' value='{ty}'/>
+             <UML:TaggedValue tag='owner' value='{owner}'/></UML:ModelElement.taggedValue></UML:ActionState>"
+        )
+    };
+    let states = [
+        state("a", "Action", "b"),
+        state("b", "Activity", "a"),
+        state("out", "ActionPin", "a"),
+        state("in", "ActionPin", "b"),
+    ];
+    let model = only(format!(
+        "<XMI xmi.version='1.1'><UML:ActivityModel><UML:Transition source='out' target='in'/>
+         <UML:CompositeState.substate>{}</UML:CompositeState.substate></UML:ActivityModel></XMI>",
+        states.concat()
+    ));
+    assert_eq!(nodes(&model), ["a Structured structured", "b Structured structured", "out OutputPin", "in InputPin"]);
+    assert_eq!(links(&model), ["a In b", "out PinOf a", "in PinOf b"], "a circle of owners is cut");
 }

@@ -17,7 +17,7 @@ fn control_flow_is_read_in_file_order() {
     assert_eq!(
         nodes(&order).join(", "),
         "start Initial, paid Decision payé?, fork Fork, pack Action pack & label, bill Action Billing, join Join, \
-         merge Merge, end ActivityFinal, drop FlowFinal"
+         merge Merge, end ActivityFinal, drop FlowFinal, lane Partition Store"
     );
     assert_eq!(
         edges(&order).join(", "),
@@ -36,28 +36,163 @@ fn the_declared_encoding_is_used() {
 }
 
 #[test]
-fn what_is_not_control_flow_becomes_other() {
+fn pins_objects_and_their_flows() {
     let content = "
-        <variable xmi:id='v' name='count'/><variable xmi:id='unused' name='coun'/>
-        <node xmi:type='uml:OpaqueAction' xmi:id='a'><outputValue xmi:id='out'/></node>
-        <node xmi:type='uml:SendSignalAction' xmi:id='send'><target xmi:id='in'/></node>
-        <node xmi:type='uml:JoinNode' xmi:id='j'>
-          <joinSpec xmi:type='uml:OpaqueExpression' xmi:id='spec' body='x or y'/></node>
-        <node xmi:type='uml:DecisionNode' xmi:id='d' decisionInputFlow='data'/>
-        <structuredNode xmi:id='s'><node xmi:type='uml:OpaqueAction' xmi:id='b'/><handler xmi:id='h'/></structuredNode>
-        <group xmi:type='uml:InterruptibleActivityRegion' xmi:id='r' node='a'/>
-        <edge xmi:type='uml:ObjectFlow' xmi:id='data' source='out' target='in'/>
-        <edge xmi:type='uml:ControlFlow' xmi:id='all' source='a' target='s'>
-          <guard xmi:type='uml:LiteralString' value='count>1'/>
-          <weight xmi:type='uml:LiteralUnlimitedNatural' value='*'/></edge>";
+        <node xmi:type='uml:OpaqueAction' xmi:id='a'><outputValue xmi:id='out'/>
+          <inputValue xmi:id='may'><lowerValue xmi:type='uml:LiteralInteger'/></inputValue>
+          <inputValue xmi:type='uml:ValuePin' xmi:id='blank'>
+            <lowerValue xmi:type='uml:LiteralInteger'/><upperValue xmi:type='uml:LiteralUnlimitedNatural'/></inputValue></node>
+        <node xmi:type='uml:CentralBufferNode' xmi:id='buffer'/><node xmi:type='uml:DataStoreNode' xmi:id='store'/>
+        <node xmi:type='uml:DecisionNode' xmi:id='d' decisionInputFlow='asks'/><node xmi:type='uml:Gadget' xmi:id='g'/>
+        <edge xmi:type='uml:ObjectFlow' xmi:id='all' source='out' target='buffer'>
+          <weight xmi:type='uml:LiteralUnlimitedNatural' value='*'/></edge>
+        <edge xmi:type='uml:ObjectFlow' xmi:id='asks' source='store' target='d'>
+          <weight xmi:type='uml:LiteralString' value='n'/></edge>";
     let read = only(model(&activity("A", content)));
     assert_eq!(
         nodes(&read).join(", "),
-        "v Other Variable count, a Action, out Other OutputPin, send Other SendSignalAction, in Other InputPin, \
-         j Join, spec Other joinSpec x or y, d Other decisionInputFlow, s Other StructuredActivityNode, b Action, \
-         h Other ExceptionHandler, r Other InterruptibleActivityRegion, data Other ObjectFlow, all Other weight *"
+        "a Action, out OutputPin, may InputPin, blank InputPin, buffer Object, store DataStore, d Decision, g Other Gadget"
     );
-    assert_eq!(edges(&read), ["out>data", "data>in", "a>all [count>1]", "all>s"]);
+    assert_eq!(edges(&read), ["out=>buffer", "store=>d"]);
+    assert_eq!(links(&read), ["out PinOf a", "may PinOf a", "blank PinOf a"]);
+    assert_eq!([values(&read, "optional"), values(&read, "decides")], [["may=true"], ["asks=true"]]);
+    assert_eq!(ignored(&read), ["12 asks: the weight `n` is no number of tokens, and is read as 1"]);
+}
+
+#[test]
+fn a_join_specification_is_all_or_any() {
+    let join = |(id, body): (usize, &&str)| {
+        format!(
+            "<node xmi:type='uml:JoinNode' xmi:id='j{id}'><joinSpec xmi:type='uml:OpaqueExpression' body='{body}'/></node>"
+        )
+    };
+    let joins: String = ["and", "OR", "a or (b||c)", "a or b and c", "order"].iter().enumerate().map(join).collect();
+    let read = only(model(&activity("A", &joins)));
+    assert_eq!(nodes(&read).join(", "), "j0 Join, j1 OrJoin, j2 OrJoin, j3 Join, j4 Join");
+    assert_eq!(read.ignored.iter().map(|it| &it.id).collect::<Vec<_>>(), ["j3", "j4"]);
+}
+
+#[test]
+fn a_variable_leaves_its_guard_a_label() {
+    let content = format!(
+        "<variable xmi:id='v' name='count'/><variable xmi:id='unused' name='coun'/>{A_AND_B}
+        <edge xmi:type='uml:ControlFlow' source='a' target='b'><guard xmi:type='uml:LiteralString' value='count>1'/></edge>"
+    );
+    let read = only(model(&activity("A", &content)));
+    assert_eq!(edges(&read), ["a>b [count>1]"]);
+    assert_eq!(ignored(&read), ["3 v: the value of `count` is not tracked: a guard that reads it may always hold"]);
+}
+
+#[test]
+fn each_signal_has_one_key() {
+    let content = "
+        <node xmi:type='uml:SendSignalAction' xmi:id='s1' signal='go'/>
+        <node xmi:type='uml:BroadcastSignalAction' xmi:id='s2' name='all' signal='twin'/>
+        <node xmi:type='uml:SendSignalAction' xmi:id='s3'/>
+        <node xmi:type='uml:AcceptEventAction' xmi:id='a1' name='wait'><trigger event='onGo'/><trigger event='late'/></node>
+        <node xmi:type='uml:AcceptEventAction' xmi:id='a2'><trigger event='late'/></node>
+        <node xmi:type='uml:AcceptEventAction' xmi:id='a3'/><node xmi:type='uml:ReplyAction' xmi:id='reply'/>";
+    let events = "<packagedElement xmi:type='uml:Signal' xmi:id='go' name='Go'/>
+        <packagedElement xmi:type='uml:Signal' xmi:id='twin' name='Go'/>
+        <packagedElement xmi:type='uml:Signal' xmi:id='run' name='Run'><generalization general='go'/></packagedElement>
+        <packagedElement xmi:type='uml:SignalEvent' xmi:id='onGo' signal='go'/>
+        <packagedElement xmi:type='uml:TimeEvent' xmi:id='late'/>";
+    let read = only(model(&(activity("A", content) + events)));
+    assert_eq!(
+        nodes(&read).join(", "),
+        "s1 Send Go, s2 Send all, s3 Send, a1 Accept wait, a2 Timer, a3 Accept, reply Action"
+    );
+    assert_eq!(values(&read, "signal"), ["s1=Go", "s2=Go (twin)"]);
+    assert_eq!(values(&read, "signals"), ["a1=[Go, Run, ]"]);
+}
+
+#[test]
+fn groups_contents_and_handlers_are_links() {
+    let content = "
+        <structuredNode xmi:id='s'><structuredNodeInput xmi:id='in'/>
+          <node xmi:type='uml:RaiseExceptionAction' xmi:id='raise'/><handler handlerBody='a'/></structuredNode>
+        <node xmi:type='uml:OpaqueAction' xmi:id='a' inPartition='inner'/>
+        <node xmi:type='uml:ExpansionNode' xmi:id='items' regionAsInput='each'/>
+        <structuredNode xmi:type='uml:ExpansionRegion' xmi:id='each' mode='parallel' outputElement='results'>
+          <node xmi:type='uml:ExpansionNode' xmi:id='results'/></structuredNode>
+        <group xmi:type='uml:InterruptibleActivityRegion' xmi:id='r' node='a s' interruptingEdge='stop'/>
+        <group xmi:type='uml:ActivityPartition' xmi:id='outer' name='Shop' node='a in each'><subpartition xmi:id='inner'/></group>
+        <edge xmi:type='uml:ControlFlow' xmi:id='stop' source='a' target='each'/>";
+    let read = only(model(&activity("A", content)));
+    assert_eq!(
+        nodes(&read).join(", "),
+        "s Structured structured, in InputPin, raise Raise, a Action, items InputPin, each Expansion, \
+         results OutputPin, r Region, outer Partition Shop, inner Partition"
+    );
+    assert_eq!(
+        links(&read).join(", "),
+        "in PinOf s, raise In s, s HandledBy a, items PinOf each, results PinOf each, s InRegion r, a InRegion r, \
+         each InPartition outer, a InPartition inner, inner InPartition outer"
+    );
+    assert_eq!([values(&read, "interrupts"), values(&read, "mode")], [["stop=true"], ["each=parallel"]]);
+}
+
+fn call(id: &str, callee: &str, pins: &str) -> String {
+    format!("<node xmi:type='uml:CallBehaviorAction' xmi:id='{id}' behavior='{callee}'>{pins}</node>")
+}
+
+#[test]
+fn a_called_activity_is_in_the_graph_once() {
+    let main = activity("Main", &(call("c1", "Sub", "") + &*call("c2", "Sub", "")));
+    let models = read(model(&(main + &*activity("Sub", &call("back", "Main", "<result xmi:id='r'/>"))))).unwrap();
+    assert_eq!(
+        nodes(&models[0]).join(", "),
+        "c1 Call Sub, c2 Call Sub, Sub Activity Sub, back Call Main, r OutputPin, Main Activity Main, c1 Call Sub, c2 Call Sub"
+    );
+    assert_eq!(
+        links(&models[0]).join(", "),
+        "r PinOf back, back In Sub, c1 Calls Sub, c2 Calls Sub, c1 In Main, c2 In Main, back Calls Main, \
+         c1 Calls Sub, c2 Calls Sub"
+    );
+    assert_eq!(only(written(&models[0])).graph.node_count(), 8);
+}
+
+#[test]
+fn pins_get_their_parameters_and_sets() {
+    let callee = "
+        <ownedParameter xmi:id='x' name='x'/><ownedParameter xmi:id='y' name='y' direction='inout'/>
+        <ownedParameter xmi:id='z' direction='return'/><ownedParameterSet xmi:id='set' parameter='x y'/>
+        <node xmi:type='uml:ActivityParameterNode' xmi:id='zOut' parameter='z'/>
+        <node xmi:type='uml:ActivityParameterNode' xmi:id='yOut' parameter='y'/>
+        <node xmi:type='uml:ActivityParameterNode' xmi:id='yIn' parameter='y'/>
+        <edge xmi:type='uml:ObjectFlow' source='yIn' target='yOut'/>";
+    let all =
+        call("all", "Sub", "<argument xmi:id='a1'/><argument xmi:id='a2'/><result xmi:id='r1'/><result xmi:id='r2'/>");
+    let main = activity("Main", &(all + &*call("few", "Sub", "<argument xmi:id='named' name='y'/>")));
+    let numbered = "<d:ParameterSet base_Pin='named'><Number>1</Number><Number>2</Number></d:ParameterSet>
+        <d:ParameterSet base_ActivityParameterNode='zOut'/>";
+    let read =
+        read(format!("<xmi:XMI>{}{numbered}</xmi:XMI>", model(&(main + &*activity("Sub", callee))))).unwrap().remove(0);
+    assert_eq!(nodes(&read)[8..], ["zOut OutputParameter", "yOut OutputParameter y", "yIn InputParameter y"]);
+    assert_eq!(values(&read, "parameter").join(" "), "a1=x a2=y r1=y r2=z named=y zOut=z yOut=y yIn=y");
+    assert_eq!(
+        values(&read, "sets").join(" "),
+        "a1=[set] a2=[set] r1=[set] r2=[0] named=[1, 2] zOut=[0] yOut=[set] yIn=[set]"
+    );
+}
+
+#[test]
+fn behaviour_that_is_not_run_is_reported() {
+    let content = call("later", "Sub", "").replace(" behavior", " isSynchronous='false' behavior")
+        + &*call("machine", "M", "")
+        + "<node xmi:type='uml:StartObjectBehaviorAction' xmi:id='start'/>";
+    let machine = "<packagedElement xmi:type='uml:StateMachine' xmi:id='M' name='Door'><region/></packagedElement>";
+    let read =
+        read(model(&[&activity("Main", &content), &activity("Sub", A_AND_B), machine].concat())).unwrap().remove(0);
+    assert_eq!(nodes(&read), ["later Action Sub", "machine Action Door", "start Action"]);
+    assert_eq!(
+        ignored(&read),
+        [
+            "3 later: this call does not wait for the activity `Sub`, which is left out",
+            "3 machine: this call runs the state machine `Door`, which is left out",
+            "3 start: the behaviour that this action starts is left out",
+        ]
+    );
 }
 
 #[test]
@@ -83,9 +218,12 @@ fn a_call_is_an_action_unless_its_target_has_content() {
     assert_eq!(models.iter().map(|model| &model.id).collect::<Vec<_>>(), ["Main", "M"]);
     assert_eq!(
         nodes(&models[0]).join(", "),
-        "c0 Other CallBehaviorAction Full, c1 Action Bare, c2 Action, c3 Action, c4 Action, \
-         c5 Other CallOperationAction run"
+        "c0 Call Full, c1 Action Bare, c2 Action, c3 Action, c4 Action, c5 Call run, \
+         Full Activity Full, a Action, b Action, M Activity main, a Action, b Action"
     );
+    let files =
+        models[0].graph.nodes().map(|node| models[0].graph.span(node).unwrap().source.name().ends_with("my lib.uml"));
+    assert_eq!(files.filter(|&is_sibling| is_sibling).count(), 3);
     assert_eq!(models[0].ignored.iter().map(|ignored| &ignored.id).collect::<Vec<_>>(), ["c4"]);
 }
 

@@ -53,7 +53,9 @@ impl<'a> Flow<'a> {
     fn connect(&mut self, arrow: &Arrow, to: NodeId) -> Result<()> {
         let guard = arrow.guard.as_deref().unwrap_or("");
         let origin = self.ids.implied();
-        self.activity.add_flow([arrow.from, to], Inscription { name: &arrow.name, guard, weight: 1 }, origin)
+        self.activity
+            .add_flow([arrow.from, to], Inscription { name: &arrow.name, guard, ..Inscription::NONE }, origin)
+            .map(drop)
     }
 
     fn leave(&mut self, from: NodeId, reachable: bool) -> Arrow {

@@ -31,7 +31,7 @@ pub(super) fn read(activity: Activity<'_>, mut body: Range<usize>) -> Result<Mod
     while let Some(statement) = syntax::next_statement(Rule::legacy_statement, &span.source, &mut body)? {
         reader.add(&statement)?;
     }
-    reader.chart.finish()
+    Ok(reader.chart.finish()?.0.model)
 }
 
 /// What makes two mentions one node.
@@ -89,14 +89,7 @@ impl Reader<'_> {
         // A hidden arrow only places its ends.
         if !statement.text(Rule::shaft_style).contains("hidden") {
             let (label, origin) = (statement.text(Rule::outcome), self.ids.implied());
-            self.chart.arrows.push(Arrow {
-                weight: 1,
-                ends: [from, to],
-                name: String::new(),
-                guard: String::new(),
-                label,
-                origin,
-            });
+            self.chart.arrows.push(Arrow { label, ..Arrow::plain([from, to], origin) });
         }
         Ok(())
     }

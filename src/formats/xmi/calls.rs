@@ -1,92 +1,200 @@
-//! Finds out what a call action calls, in this file or in one beside it.
+//! Ties each call to the activity that it calls, and reads that into the caller's graph.
 
-use std::path::{Path, PathBuf};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use rustc_hash::FxHashMap;
+use super::dialect::Dialect;
+use super::project::Project;
+use super::signals::Signals;
+use super::{reader, uml1};
+use crate::diagnostic::Result;
+use crate::formats::Model;
+use crate::formats::activity::{Activity, Link, NodeKind, Vocabulary};
+use crate::graph::{Direction, Element, Graph, NodeId, Origin, Value};
 
-use super::archive;
-use super::roles::Role;
-use crate::diagnostic::{Result, read_bytes};
-use crate::formats::xml::{self, Document, Xml, sibling_path};
+/// Every model holds all that it calls, so a chain of calls grows with the square of its length.
+const MAX_COPIED_NODES: usize = 5_000_000;
 
-/// A behaviour or an operation. The default stands for a missing one.
-#[derive(Clone, Default)]
-pub(super) struct Callee {
+/// An activity without those that it calls.
+pub(super) struct Body<'a> {
+    pub activity: Activity<'a>,
+    /// The index of the element that calls point to.
+    pub element: usize,
+    pub calls: Vec<CallSite>,
+    /// The inputs and the outputs, each in order.
+    pub parameters: [Vec<Parameter>; 2],
+}
+
+impl<'a> Body<'a> {
+    pub fn new(activity: Activity<'a>, element: usize) -> Self {
+        Self { activity, element, calls: Vec::new(), parameters: Default::default() }
+    }
+}
+
+pub(super) struct CallSite {
+    pub node: NodeId,
+    /// The callee's part, and the index of its element there.
+    pub target: (usize, usize),
+    /// The arguments and the results, each in order.
+    pub pins: [Vec<NodeId>; 2],
+}
+
+#[derive(Clone)]
+pub(super) struct Parameter {
+    pub key: String,
     pub name: String,
-    /// Whether running it is more than one opaque step.
-    pub has_content: bool,
+    pub sets: Vec<String>,
 }
 
-/// By id.
-type Callees = FxHashMap<String, Callee>;
+/// The activities of the named file, including those that have no nodes.
+pub(super) fn read_models<'a>(project: &mut Project<'a>, vocabulary: &'a Vocabulary) -> Result<Vec<Model>> {
+    let (bodies, by_element, read, signals) = Default::default();
+    let mut linker = Linker { vocabulary, bodies, by_element, read, signals };
+    (0..project.parts.len()).try_for_each(|part| linker.read_part(project, part))?;
+    let own = linker.bodies.len();
+    let callees = linker.resolve(project)?;
 
-/// Each file is searched once, when a call first points into it.
-pub(super) struct Calls<'a> {
-    /// The parts of the project that is being read.
-    parts: &'a [Document<'a>],
-    own: Option<Callees>,
-    siblings: FxHashMap<PathBuf, Result<Callees>>,
+    let mut copied = 0;
+    let with_callees = (0..own).map(|body| match callees[body].is_empty() {
+        true => Ok(None),
+        false => linker.with_callees(body, &callees, &mut copied).map(Some),
+    });
+    let with_callees = with_callees.collect::<Result<Vec<_>>>()?;
+    Ok(with_callees.into_iter().zip(linker.bodies).map(|(whole, body)| whole.unwrap_or(body.activity).model).collect())
 }
 
-impl<'a> Calls<'a> {
-    pub fn new(parts: &'a [Document<'a>]) -> Self {
-        Self { parts, own: None, siblings: FxHashMap::default() }
-    }
+struct Linker<'a> {
+    vocabulary: &'a Vocabulary,
+    bodies: Vec<Body<'a>>,
+    /// By part and element: an index of `bodies`.
+    by_element: FxHashMap<(usize, usize), usize>,
+    /// By part.
+    read: FxHashMap<usize, Result<()>>,
+    signals: Signals,
+}
 
-    /// An error means that the callee's file is there but cannot be read.
-    pub fn callee(&mut self, action: Xml<'_>) -> Result<Callee> {
-        let Some(reference) = action.reference("behavior").or_else(|| action.reference("operation")) else {
-            return Ok(Callee::default());
+/// For each body: its calls, and the body that each one runs.
+type Callees = Vec<Vec<(NodeId, usize)>>;
+
+impl<'a> Linker<'a> {
+    fn read_part(&mut self, project: &mut Project<'a>, part: usize) -> Result<()> {
+        if let Some(outcome) = self.read.get(&part) {
+            return outcome.clone();
+        }
+        let bodies = match project.parts[part].dialect {
+            Dialect::Uml1 => uml1::read_activities(project.parts[part].document, part, self.vocabulary),
+            _ => reader::read_activities(project, part, &mut self.signals, self.vocabulary),
         };
-        let (file, id) = reference.split_once('#').unwrap_or(("", reference));
-        // MagicDraw points from one part of a project into another with `local:`.
-        let callees = if file.is_empty() || file.starts_with("local:") {
-            &*self.own.get_or_insert_with(|| self.parts.iter().flat_map(callees_in).collect())
-        } else {
-            let Some(path) = sibling_path(action.span().source.name(), file) else { return Ok(Callee::default()) };
-            self.siblings.entry(path).or_insert_with_key(|path| read_callees(path)).as_ref().map_err(Clone::clone)?
-        };
-        Ok(callees.get(id).cloned().unwrap_or_default())
+        let outcome = bodies.map(|bodies| {
+            for body in bodies {
+                self.by_element.entry((part, body.element)).or_insert(self.bodies.len());
+                self.bodies.push(body);
+            }
+        });
+        self.read.insert(part, outcome.clone());
+        outcome
+    }
+
+    /// Reads the files that the calls lead into, and gives the calls' pins their parameters.
+    fn resolve(&mut self, project: &mut Project<'a>) -> Result<Callees> {
+        let (mut callees, mut open): (Callees, Vec<_>) = (Vec::new(), (0..self.bodies.len()).rev().collect());
+        while let Some(caller) = open.pop() {
+            let mut found = Vec::new();
+            for call in std::mem::take(&mut self.bodies[caller].calls) {
+                let outcome = self.read_part(project, call.target.0);
+                let Some(&callee) = self.by_element.get(&call.target) else {
+                    let activity = &mut self.bodies[caller].activity;
+                    let cause = outcome.err().map(|error| format!(": {}", error.message())).unwrap_or_default();
+                    if let Some(origin) = activity.model.graph.origin(call.node).cloned() {
+                        activity.ignore(origin, format!("the called activity cannot be read, and is left out{cause}"));
+                    }
+                    continue;
+                };
+                for (pins, parameters) in call.pins.iter().zip(self.bodies[callee].parameters.clone()) {
+                    bind(&mut self.bodies[caller].activity.model.graph, pins, &parameters)?;
+                }
+                found.push((call.node, callee));
+                open.push(callee);
+            }
+            callees.resize_with(self.bodies.len(), Vec::new);
+            callees[caller].extend(found);
+        }
+        Ok(callees)
+    }
+
+    /// A body, followed by each that it calls, directly or not, once.
+    fn with_callees(&self, own: usize, callees: &Callees, copied: &mut usize) -> Result<Activity<'a>> {
+        let mut whole = self.bodies[own].activity.clone();
+        let (mut calls, mut frames, mut next) = (callees[own].clone(), FxHashMap::default(), 0);
+        while let Some(&(call, callee)) = calls.get(next) {
+            next += 1;
+            if let Some(&frame) = frames.get(&callee) {
+                whole.link(call, Link::Calls, frame)?;
+                continue;
+            }
+            let model = &self.bodies[callee].activity.model;
+            *copied += model.graph.node_count();
+            if *copied > MAX_COPIED_NODES {
+                let message =
+                    format!("with all that they call, this file's activities have over {MAX_COPIED_NODES} nodes");
+                return Err(whole.model.span.error(message).hint("move the called activities to a file of their own"));
+            }
+            let (frame, nodes) = add_called(&mut whole, model)?;
+            frames.insert(callee, frame);
+            whole.link(call, Link::Calls, frame)?;
+            calls.extend(callees[callee].iter().map(|&(call, callee)| (nodes[call.index()], callee)));
+            if callee != own {
+                whole.model.ignored.extend_from_slice(&model.ignored);
+            }
+        }
+        Ok(whole)
     }
 }
 
-fn read_callees(path: &Path) -> Result<Callees> {
-    let (name, bytes) = (path.display().to_string(), read_bytes(path)?);
-    let sources =
-        if archive::is_archive(&bytes) { archive::unpack(&name, &bytes)? } else { vec![xml::decode(&name, &bytes)?] };
-    let mut callees = Callees::default();
-    for source in &sources {
-        callees.extend(callees_in(&xml::parse(source)?.indexed()?));
+/// Pairs pins with parameters by position, as UML does. Where their numbers differ, a position says little,
+/// so equal names go first.
+fn bind(graph: &mut Graph, pins: &[NodeId], parameters: &[Parameter]) -> Result<()> {
+    let mut by_name = FxHashMap::default();
+    if pins.len() != parameters.len() {
+        by_name.extend(
+            parameters.iter().enumerate().filter(|(_, it)| !it.name.is_empty()).map(|(at, it)| (&*it.name, at)),
+        );
     }
-    Ok(callees)
-}
-
-fn callees_in(document: &Document<'_>) -> Callees {
-    let mut callees = Callees::default();
-    for element in document.root.subtree().filter(|&element| is_callable(element)) {
-        let Some(id) = element.id() else { continue };
-        let has_content = has_content(element);
-        let callee = callees.entry(id.to_owned()).or_default();
-        element.name().clone_into(&mut callee.name);
-        callee.has_content |= has_content;
-        // Calling an operation runs the behaviour that it specifies.
-        if let Some(operation) = element.reference("specification") {
-            callees.entry(operation.to_owned()).or_default().has_content |= has_content;
+    let namesakes: Vec<_> = pins.iter().map(|&pin| by_name.remove(graph.text(pin, "name"))).collect();
+    let taken: FxHashSet<_> = namesakes.iter().flatten().copied().collect();
+    let mut rest = (0..parameters.len()).filter(|at| !taken.contains(at));
+    for (&pin, namesake) in pins.iter().zip(namesakes) {
+        let Some(parameter) = namesake.or_else(|| rest.next()).map(|at| &parameters[at]) else { continue };
+        graph.set(pin, "parameter", &*parameter.key)?;
+        if matches!(graph.get(pin, "sets"), Some(Value::List(own)) if own.is_empty()) {
+            graph.set(pin, "sets", parameter.sets.iter().map(String::as_str).collect::<Value>())?;
         }
     }
-    callees
+    Ok(())
 }
 
-fn is_callable(element: Xml<'_>) -> bool {
-    element.tag() == "ownedOperation"
-        || matches!(
-            element.uml_type(),
-            Some("Activity" | "OpaqueBehavior" | "FunctionBehavior" | "StateMachine" | "Interaction")
-        )
-}
-
-pub(super) fn has_content(behaviour: Xml<'_>) -> bool {
-    behaviour
-        .children()
-        .any(|child| matches!(child.tag(), "region" | "fragment") || Role::of(child, Role::Activity) == Role::Node)
+/// Gives the new `Activity` node, and the copy of each of the callee's nodes.
+fn add_called(whole: &mut Activity<'_>, callee: &Model) -> Result<(NodeId, Vec<NodeId>)> {
+    let origin = Origin { id: callee.id.as_str().into(), span: callee.span.clone() };
+    let frame = whole.add_node(NodeKind::Activity, &callee.name, origin)?;
+    let (from, to) = (&callee.graph, &mut whole.model.graph);
+    let nodes = from.nodes().map(|node| to.add_node(from.type_of(node))).collect::<Result<Vec<_>>>()?;
+    for element in from.elements() {
+        let copy: Element = match element {
+            Element::Node(node) => nodes[node.index()].into(),
+            Element::Edge(edge) => to
+                .add_edge(nodes[from.source(edge).index()], from.type_of(edge), nodes[from.target(edge).index()])?
+                .into(),
+        };
+        for (attribute, value) in from.declaration(element).attributes.iter().zip(from.values(element)) {
+            to.set_value(copy, attribute.id, value.clone())?;
+        }
+        if let Some(origin) = from.origin(element) {
+            to.set_origin(copy, origin.clone());
+        }
+    }
+    let (inside, pin) = (from.metamodel().edge_type(Link::In.type_name())?, from.metamodel().node_type("Pin")?);
+    for node in from.nodes().filter(|&node| !from.is_a(node, pin) && from.degree(node, inside, Direction::Out) == 0) {
+        whole.link(nodes[node.index()], Link::In, frame)?;
+    }
+    Ok((frame, nodes))
 }

@@ -1,23 +1,28 @@
 //! UML activities in XMI.
 //!
-//! `dialect` tells editors apart, `places` finds each element's activity, and `reader` builds the graphs.
-//! `uml1` does both for XMI 1.x.
+//! `dialect` tells editors apart, `places` finds each element's activity, `reader` builds a graph for each
+//! with the help of `nodes`, `groups` and `parameters`, and `calls` adds the activities that it calls. `project` follows
+//! references between files. `uml1` reads XMI 1.x.
 
 mod archive;
 mod calls;
 mod dialect;
 mod drawings;
+mod groups;
+mod nodes;
+mod parameters;
 mod places;
+mod project;
 mod reader;
 mod roles;
+mod signals;
 mod uml1;
 mod values;
 
 pub(super) use archive::{is_archive, unpack_part};
 pub(super) use dialect::{EXPORT_HINT, is_plain_emf};
 
-use self::calls::Calls;
-use self::dialect::Dialect;
+use self::project::{Project, Storage};
 use super::activity::Vocabulary;
 use super::xml::{self, Tree, Xml};
 use super::{Metamodels, Model};
@@ -30,16 +35,10 @@ pub(super) fn read_archive(name: &str, bytes: &[u8], metamodels: Metamodels<'_>)
 
 /// Reads the parts of one project, which may call each other. Most have one part.
 pub(super) fn read(parts: &[Tree<'_>], metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
-    let dialects = parts.iter().map(|part| Dialect::of(part.root())).collect::<Result<Vec<_>>>()?;
-    let documents = parts.iter().map(Tree::indexed).collect::<Result<Vec<_>>>()?;
-    let (vocabulary, mut calls) = (Vocabulary::new(metamodels)?, Calls::new(&documents));
-    let mut models = Vec::new();
-    for (document, dialect) in documents.iter().zip(dialects) {
-        models.extend(match dialect {
-            Dialect::Uml1 => uml1::read_activities(document, &vocabulary)?,
-            _ => reader::read_activities(document, dialect, &mut calls, &vocabulary)?,
-        });
-    }
+    let vocabulary = Vocabulary::new(metamodels)?;
+    let (sources, trees, documents) = Default::default();
+    let mut project = Project::new(parts, Storage { sources: &sources, trees: &trees, documents: &documents })?;
+    let models = calls::read_models(&mut project, &vocabulary)?;
 
     let (models, empty): (Vec<_>, Vec<_>) = models.into_iter().partition(|model| model.graph.node_count() > 0);
     match empty.first() {

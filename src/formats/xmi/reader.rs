@@ -1,132 +1,137 @@
-//! Builds a graph for each activity of a document.
+//! Builds a graph for each activity of a document: the order of work, and the flows.
+
+use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::calls::{self, Callee, Calls};
+use super::calls::Body;
 use super::dialect::Dialect;
 use super::places::{Place, Places};
+use super::project::{Located, Part, Project};
 use super::roles::{self, Role};
+use super::signals::Signals;
 use super::{drawings, values};
 use crate::diagnostic::Result;
-use crate::formats::Model;
-use crate::formats::activity::{Activity, Degree, Inscription, NodeKind, Vocabulary, part_of};
+use crate::formats::activity::{Activity, Degree, Inscription, NodeKind, Vocabulary};
 use crate::formats::xml::{Document, Xml};
 use crate::graph::NodeId;
 
 /// Includes the activities that have no nodes.
 pub(super) fn read_activities<'a>(
-    document: &'a Document<'a>,
-    dialect: Dialect,
-    calls: &mut Calls<'a>,
+    project: &mut Project<'a>,
+    part: usize,
+    signals: &mut Signals,
     vocabulary: &'a Vocabulary,
-) -> Result<Vec<Model>> {
+) -> Result<Vec<Body<'a>>> {
+    let Part { document, dialect, .. } = project.parts[part];
     let places = Places::new(document, dialect);
-    let activities = places
-        .activities
-        .iter()
-        .map(|&(element, name)| Activity::named_or_after_file(vocabulary, &dialect.decoded(name), element.origin()));
+    let bodies = places.activities.iter().map(|&(element, name)| {
+        Body::new(Activity::named_or_after_file(vocabulary, &dialect.decoded(name), element.origin()), element.index)
+    });
+    let is_read = |element: &Xml<'_>| !matches!(places.of(*element).role, Role::Harmless | Role::Activity);
+    let (edges, others): (Vec<_>, Vec<_>) =
+        document.root.subtree().filter(is_read).partition(|&element| places.of(element).role == Role::Edge);
     let mut reader = Reader {
         document,
         dialect,
-        activities: activities.collect(),
+        part,
+        project,
+        signals,
+        bodies: bodies.collect(),
         nodes: vec![None; document.element_count()],
-        degrees: Vec::new(),
-        shape_types: FxHashMap::default(),
+        degrees: OnceCell::new(),
+        shape_types: if dialect == Dialect::VisualParadigm {
+            drawings::shape_types(document)
+        } else {
+            Default::default()
+        },
         places,
-        calls,
         guard_words: FxHashMap::default(),
+        marked_edges: FxHashMap::default(),
+        calls: Vec::new(),
     };
-    match dialect {
-        Dialect::EnterpriseArchitect => {
-            let edges = reader.places.edge_ends(document).into_iter().map(|ends| ends.map(|end| end.index));
-            reader.degrees = Degree::count(document.element_count(), edges);
-        }
-        Dialect::VisualParadigm => reader.shape_types = drawings::shape_types(document),
-        _ => {}
-    }
-    // Two passes, since an edge may come before its nodes.
-    document.root.subtree().try_for_each(|element| reader.add_node(element))?;
-    document.root.subtree().try_for_each(|element| reader.add_edge(element))?;
+    // An edge may come before its nodes, and so may a group.
+    others.iter().try_for_each(|&element| reader.add_element(element))?;
+    edges.into_iter().try_for_each(|edge| reader.add_flow(edge))?;
+    reader.add_links(&others)?;
+    reader.add_parameters(&others)?;
     reader.ignore_stereotypes();
-    Ok(reader.activities.into_iter().map(|activity| activity.model).collect())
+    Ok(reader.bodies)
 }
 
-struct Reader<'a, 'c> {
-    document: &'a Document<'a>,
-    dialect: Dialect,
-    places: Places<'a>,
-    activities: Vec<Activity<'a>>,
-    /// By the index of the element, as are the next two.
-    nodes: Vec<Option<NodeId>>,
-    /// For Enterprise Architect, which types its joins as forks.
-    degrees: Vec<Degree>,
+/// An element that has become a node.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    pub activity: usize,
+    pub id: NodeId,
+    pub kind: NodeKind<'a>,
+}
+
+pub(super) struct Reader<'a, 'p> {
+    pub document: &'a Document<'a>,
+    pub dialect: Dialect,
+    part: usize,
+    pub project: &'p mut Project<'a>,
+    pub signals: &'p mut Signals,
+    pub places: Places<'a>,
+    pub bodies: Vec<Body<'a>>,
+    /// By the index of the element, as are the next four.
+    pub nodes: Vec<Option<Node<'a>>>,
+    degrees: OnceCell<Vec<Degree>>,
     /// For Visual Paradigm, which types all its control nodes as pseudostates.
-    shape_types: FxHashMap<usize, &'a str>,
-    calls: &'c mut Calls<'a>,
-    /// By the index of an element that declares variables: the words of the guards inside it.
+    pub shape_types: FxHashMap<usize, &'a str>,
+    /// For an element that declares variables: the words of the guards inside it.
     guard_words: FxHashMap<usize, FxHashSet<&'a str>>,
+    /// The attributes to switch on, for the edges that a decision or a region names.
+    marked_edges: FxHashMap<usize, Vec<&'static str>>,
+    /// Each with the activity that it calls.
+    pub calls: Vec<(Xml<'a>, Located<'a>)>,
 }
 
 impl<'a> Reader<'a, '_> {
-    fn add_node(&mut self, element: Xml<'a>) -> Result<()> {
-        let Place { role, activity } = self.places.of(element);
-        let activity = if role == Role::Edge { self.home(element)?.map(|(home, _)| home) } else { activity };
-        let Some(activity) = activity else { return Ok(()) };
-        let other = |ty: Option<&'a str>, implied| (NodeKind::Other(ty.unwrap_or(implied)), element.name());
-        let callee;
-        let (kind, name) = match role {
-            Role::Node => match self.node_kind(element) {
-                NodeKind::Action => {
-                    callee = self.callee(element, activity);
-                    let kind =
-                        if callee.has_content { other(element.uml_type(), "CallAction").0 } else { NodeKind::Action };
-                    (kind, Some(element.name()).filter(|name| !name.is_empty()).unwrap_or(&callee.name))
-                }
-                kind => (kind, element.name()),
-            },
-            Role::Pin => other(roles::pin_type(element), "Pin"),
-            Role::Variable if self.is_read_by_guard(element) => other(element.uml_type(), "Variable"),
-            Role::JoinSpecification => match values::text(self.document, element) {
-                text if values::is_default_join(text) => return Ok(()),
-                text => (NodeKind::Other("joinSpec"), text),
-            },
-            // An edge that is more than a control flow becomes a node between its ends.
-            Role::Edge => match (element.uml_type(), values::weight(self.document, element)) {
-                (Some("ControlFlow"), Ok(_)) => return Ok(()),
-                (Some("ControlFlow"), Err(weight)) => (NodeKind::Other("weight"), weight),
-                (ty, _) => other(ty, "ActivityEdge"),
-            },
-            Role::Unknown => {
-                let message = format!("`<{}>` has no meaning here, and is left out", element.tag());
-                self.activities[activity].ignore(element.origin(), message);
-                return Ok(());
-            }
-            Role::Harmless | Role::Activity | Role::Partition | Role::Variable => return Ok(()),
-        };
-        let node = self.activities[activity].add_node(kind, &self.dialect.decoded(name), element.origin())?;
-        self.nodes[element.index] = Some(node);
-        Ok(())
+    pub fn locate(&self, element: Xml<'a>) -> Located<'a> {
+        Located { part: self.part, element }
     }
 
-    fn node_kind(&self, element: Xml<'a>) -> NodeKind<'a> {
-        let ty = match element.uml_type() {
-            Some("Activity") if !calls::has_content(element) => return NodeKind::Action,
-            Some("Pseudostate") => self.shape_types.get(&element.index).copied().or(element.uml_type()),
-            ty => ty,
-        };
-        match (roles::node_kind(element, ty), self.degrees.get(element.index)) {
-            (NodeKind::Fork, Some(degree)) => degree.bar(),
-            (kind, _) => kind,
+    pub fn degree(&self, element: Xml<'_>) -> Degree {
+        let edges = || self.places.edge_ends(self.document).into_iter().map(|ends| ends.map(|end| end.index));
+        self.degrees.get_or_init(|| Degree::count(self.document.element_count(), edges()))[element.index]
+    }
+
+    /// The elements of this document that a feature points to.
+    pub fn targets(&self, element: Xml<'a>, feature: &'a str) -> impl Iterator<Item = Xml<'a>> + use<'a> {
+        let document = self.document;
+        element.references(feature).filter_map(move |reference| document.find(reference))
+    }
+
+    /// Tells the activity that the element is in.
+    pub fn ignore(&mut self, element: Xml<'_>, message: impl Into<String>) {
+        if let Some(activity) = self.places.of(element).activity {
+            self.bodies[activity].activity.ignore(element.origin(), message);
         }
     }
 
-    fn callee(&mut self, action: Xml<'a>, activity: usize) -> Callee {
-        self.calls.callee(action).unwrap_or_else(|error| {
-            let message =
-                format!("this call is a plain action, since the file of its target is unreadable: {}", error.message());
-            self.activities[activity].ignore(action.origin(), message);
-            Callee::default()
-        })
+    pub fn mark_edges(&mut self, owner: Xml<'a>, feature: &'a str, attribute: &'static str) {
+        for edge in self.targets(owner, feature) {
+            self.marked_edges.entry(edge.index).or_default().push(attribute);
+        }
+    }
+
+    fn add_element(&mut self, element: Xml<'a>) -> Result<()> {
+        match self.places.of(element) {
+            Place { role: Role::Node | Role::Pin, activity: Some(activity) } => self.add_node(element, activity)?,
+            Place { role: Role::Group, .. } => self.mark_edges(element, "interruptingEdge", "interrupts"),
+            Place { role: Role::Variable, .. } if self.is_read_by_guard(element) => {
+                let message =
+                    format!("the value of `{}` is not tracked: a guard that reads it may always hold", element.name());
+                self.ignore(element, message);
+            }
+            Place { role: Role::Unknown, .. } => {
+                self.ignore(element, format!("`<{}>` has no meaning here, and is left out", element.tag()));
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn is_read_by_guard(&mut self, variable: Xml<'a>) -> bool {
@@ -147,64 +152,54 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    /// The activity that holds both ends, and the ends. Editors leave an edge behind when its nodes
-    /// are moved to another activity, so the edge's own place does not decide.
-    fn home(&self, edge: Xml<'a>) -> Result<Option<(usize, [Xml<'a>; 2])>> {
-        let (Some(source), Some(target)) = (self.end(edge, "source")?, self.end(edge, "target")?) else {
-            return Ok(None);
+    /// Editors leave an edge behind when its nodes are moved to another activity, so its ends decide
+    /// where it belongs.
+    fn add_flow(&mut self, edge: Xml<'a>) -> Result<()> {
+        let ends = [self.end(edge, "source")?, self.end(edge, "target")?];
+        let (from, to) = match ends.map(|end| self.nodes[end?.index]) {
+            [Some(from), Some(to)] if from.activity == to.activity => (from, to),
+            _ => {
+                self.ignore_edge(edge, ends);
+                return Ok(());
+            }
         };
-        let home = self.activity_of_node(source).filter(|&home| Some(home) == self.activity_of_node(target));
-        Ok(home.map(|home| (home, [source, target])))
-    }
-
-    fn activity_of_node(&self, element: Xml<'_>) -> Option<usize> {
-        let place = self.places.of(element);
-        place.activity.filter(|_| place.is_node())
-    }
-
-    fn add_edge(&mut self, edge: Xml<'a>) -> Result<()> {
-        if self.places.of(edge).role != Role::Edge {
-            return Ok(());
-        }
-        let ends = self.home(edge)?.map(|(home, ends)| (home, ends.map(|end| self.nodes[end.index])));
-        let Some((home, [Some(from), Some(to)])) = ends else {
-            return self.ignore_edge(edge);
-        };
+        let activity = &mut self.bodies[from.activity].activity;
         let written = Inscription {
             name: &self.dialect.decoded(edge.name()),
             guard: &self.dialect.decoded(values::guard(self.document, edge)),
-            weight: values::weight(self.document, edge).unwrap_or(1),
+            weight: activity.weight(values::of(self.document, edge, "weight"), || edge.origin()),
+            carries_data: edge.uml_type() == Some("ObjectFlow"),
         };
-        let (activity, origin) = (&mut self.activities[home], edge.origin());
-        let Some(stand_in) = self.nodes[edge.index] else { return activity.add_flow([from, to], written, origin) };
-        activity.add_flow([from, stand_in], written, part_of(&origin, "source"))?;
-        activity.add_flow([stand_in, to], Inscription::NONE, part_of(&origin, "target"))
+        let flow = activity.add_flow([from.id, to.id], written, edge.origin())?;
+        let marks = self.marked_edges.get(&edge.index).into_iter().flatten().copied();
+        let mut marks = marks.chain(edge.reference("interrupts").map(|_| "interrupts"));
+        marks.try_for_each(|attribute| activity.model.graph.set(flow, attribute, true))
     }
 
     /// Tells every activity that the edge touches.
-    fn ignore_edge(&mut self, edge: Xml<'a>) -> Result<()> {
+    fn ignore_edge(&mut self, edge: Xml<'a>, ends: [Option<Xml<'a>>; 2]) {
         let fault = match (edge.reference("source"), edge.reference("target")) {
             (None, None) => "has no ends",
             (None, _) => "has no source",
             (_, None) => "has no target",
             _ => "does not join two nodes of one activity",
         };
-        let ends = [self.end(edge, "source")?, self.end(edge, "target")?].into_iter().flatten();
-        let touched: FxHashSet<usize> = ends.chain([edge]).filter_map(|it| self.places.of(it).activity).collect();
-        for activity in touched {
-            self.activities[activity].ignore(edge.origin(), format!("this edge {fault}, and is left out"));
+        let touched = ends.into_iter().flatten().chain([edge]).filter_map(|it| self.places.of(it).activity);
+        for activity in touched.collect::<FxHashSet<_>>() {
+            self.bodies[activity].activity.ignore(edge.origin(), format!("this edge {fault}, and is left out"));
         }
-        Ok(())
     }
 
     /// A stereotype is applied by an element after the model, whose `base_` attribute points into it.
+    pub fn stereotyped(&self, application: Xml<'a>) -> Option<Xml<'a>> {
+        self.document.find(application.attributes().find(|(key, _)| key.starts_with("base_"))?.1)
+    }
+
     fn ignore_stereotypes(&mut self) {
         for application in self.document.root.children().filter(|&it| roles::is_behavioural_stereotype(it)) {
-            let base = application.attributes().find(|(key, _)| key.starts_with("base_"));
-            let activity = base.and_then(|(_, id)| self.places.of(self.document.find(id)?).activity);
-            if let Some(activity) = activity {
+            if let Some(activity) = self.stereotyped(application).and_then(|base| self.places.of(base).activity) {
                 let message = format!("the stereotype «{}» is not honoured", application.local_tag());
-                self.activities[activity].ignore(application.origin(), message);
+                self.bodies[activity].activity.ignore(application.origin(), message);
             }
         }
     }

@@ -28,19 +28,12 @@ pub(super) fn guard<'a>(document: &Document<'a>, edge: Xml<'a>) -> &'a str {
     }
 }
 
-pub(super) fn weight<'a>(document: &Document<'a>, edge: Xml<'a>) -> Result<i64, &'a str> {
-    token_count(edge.child("weight").map_or("", |weight| text(document, weight)))
+/// The text of a feature such as `weight`; empty if it has none.
+pub(super) fn of<'a>(document: &Document<'a>, element: Xml<'a>, feature: &str) -> &'a str {
+    element.child(feature).map_or("", |value| text(document, value))
 }
 
-/// The number of tokens, or the text if that is no number. Editors write 0 by default, and mean 1.
-pub(super) fn token_count(weight: &str) -> Result<i64, &str> {
-    match weight {
-        "" => Ok(1),
-        text => text.parse::<u32>().map(|weight| weight.max(1).into()).map_err(|_| text),
-    }
-}
-
-/// Whether a join specification is one of the ways in which editors write "all edges".
-pub(super) fn is_default_join(specification: &str) -> bool {
-    ["", "true", "and", "1"].iter().any(|default| specification.eq_ignore_ascii_case(default))
+/// Whether a pin states a lower bound of 0. Two blank bounds, `0..0`, are an editor's and state nothing.
+pub(super) fn is_optional<'a>(document: &Document<'a>, pin: Xml<'a>) -> bool {
+    of(document, pin, "lowerValue") == "0" && of(document, pin, "upperValue") != "0"
 }

@@ -137,6 +137,12 @@ impl<'a> Xml<'a> {
         self.attribute(name).or_else(|| self.child(name)?.link()).filter(|reference| !reference.is_empty())
     }
 
+    /// All values of a reference property.
+    pub fn references(self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let links = self.children().filter(move |child| child.tag() == name).filter_map(Self::link);
+        self.attribute(name).unwrap_or("").split_whitespace().chain(links)
+    }
+
     /// What this element points to, if it only stands for another.
     pub fn link(self) -> Option<&'a str> {
         self.attributes().find(|(key, _)| matches!(*key, "href" | "xmi:idref" | "xmi.idref")).map(|(_, value)| value)
@@ -163,6 +169,10 @@ impl<'a> Xml<'a> {
     /// refers to either.
     fn may_repeat_an_id(self) -> bool {
         self.attribute("xmi:type").is_some_and(|ty| !ty.starts_with("uml:") || ty.starts_with("uml:Literal"))
+    }
+
+    pub fn source(self) -> &'a Arc<Source> {
+        self.tree.source
     }
 
     pub fn span(self) -> Span {
