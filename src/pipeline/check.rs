@@ -23,7 +23,7 @@ pub enum Via {
 }
 
 impl Via {
-    fn route(self) -> &'static str {
+    pub(super) fn route(self) -> &'static str {
         match self {
             Self::Pi => "mwb",
             Self::Net => "net",
@@ -172,19 +172,6 @@ fn kind_asked(question: Question) -> FindingKind {
 }
 
 fn ignored_finding(Ignored { id, message, span }: Ignored, options: &CheckOptions<'_>) -> Finding {
-    let named = Named {
-        name: id.clone(),
-        id,
-        line: Some(span.line()),
-        tokens: Vec::new(),
-        reason: String::new(),
-        hint: String::new(),
-    };
-    Finding {
-        kind: FindingKind::Ignored,
-        level: options.level(FindingKind::Ignored),
-        message,
-        nodes: vec![named],
-        trace: Vec::new(),
-    }
+    let named = Named { name: id.clone(), id, line: Some(span.line()), ..Named::default() };
+    Finding::new(FindingKind::Ignored, options.level(FindingKind::Ignored), message, vec![named])
 }

@@ -1,6 +1,9 @@
 //! Hands findings to a route's feedback rules as nodes of the `findings` metamodel, and reads back
 //! their words and their marks.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use super::findings::id_of;
 use super::witness::Witness;
 use super::{CheckOptions, Finding, FindingKind, Named, Progress, Route, Step};
@@ -33,11 +36,13 @@ pub(super) fn explain(
             })?
             .graph;
     }
+    let graph = Arc::new(graph);
     for (finding, (node, edges)) in findings.iter_mut().zip(added) {
         finding.message = graph.text(node, "message").to_owned();
-        for (named, edge) in finding.nodes.iter_mut().zip(edges) {
-            (named.reason, named.hint) = (graph.text(edge, "reason").to_owned(), graph.text(edge, "hint").to_owned());
-        }
+        finding.follows = follows(&graph, node.into());
+        finding.explained = options.mark.then(|| (Arc::clone(&graph), node));
+        finding.nodes.iter_mut().zip(edges).for_each(|(named, edge)| read_back(named, &graph, edge, model));
+        finding.nodes.sort_by_key(|named| named.follows);
     }
     if options.mark {
         copy_attributes(&graph, model)?;
@@ -45,18 +50,25 @@ pub(super) fn explain(
     Ok(findings)
 }
 
+fn follows(graph: &Graph, element: Element) -> bool {
+    graph.get(element, "follows") == Some(&Value::Bool(true))
+}
+
+/// Takes what the rules have written on a finding's edge to a node.
+fn read_back(named: &mut Named, graph: &Graph, edge: EdgeId, model: &Graph) {
+    [named.reason, named.hint, named.slip] = ["reason", "hint", "slip"].map(|name| graph.text(edge, name).to_owned());
+    named.follows = follows(graph, edge.into());
+    if let Some(Value::List(see)) = graph.get(edge, "see") {
+        let nodes = see.iter().filter_map(|item| if let Value::Element(it) = item { it.as_node() } else { None });
+        named.see = nodes.filter(|&node| model.contains(node)).map(|node| Named::of(model, node)).collect();
+    }
+}
+
 /// In words that suit any formalism.
 fn plain_finding(model: &Graph, witness: &Witness, options: &CheckOptions<'_>) -> Finding {
     let ids = |edges: &[EdgeId]| edges.iter().map(|&edge| id_of(model, edge)).collect();
     let line = |node| model.origin(node).map(|origin| origin.span.line());
-    let nodes = witness.nodes.iter().map(|(node, held)| Named {
-        id: id_of(model, *node),
-        name: model.title(*node),
-        line: line(*node),
-        tokens: ids(&held.before),
-        reason: String::new(),
-        hint: String::new(),
-    });
+    let nodes = witness.nodes.iter().map(|(node, held)| Named { tokens: ids(&held.before), ..Named::of(model, *node) });
     let step = |(node, edges): &(NodeId, Vec<EdgeId>)| {
         let chose = model.all_edges_at(*node, Direction::Out).nth(edges.len()).is_some();
         let labels: Vec<String> = edges.iter().filter(|_| chose).flat_map(|&edge| model.label(edge)).collect();
@@ -76,13 +88,8 @@ fn plain_finding(model: &Graph, witness: &Witness, options: &CheckOptions<'_>) -
         FindingKind::PileUp => "an edge can hold two tokens",
         FindingKind::Unreachable | FindingKind::Ignored => "some nodes never run",
     };
-    Finding {
-        kind: witness.kind,
-        level: options.level(witness.kind),
-        message: message.to_owned(),
-        nodes: nodes.collect(),
-        trace: witness.trace.iter().map(step).collect(),
-    }
+    let finding = Finding::new(witness.kind, options.level(witness.kind), message.to_owned(), nodes.collect());
+    Finding { trace: witness.trace.iter().map(step).collect(), ..finding }
 }
 
 /// Returns the finding's node, and its edge to each node that it names.
@@ -107,11 +114,26 @@ fn add_finding(graph: &mut Graph, witness: &Witness, finding: &Finding) -> Resul
         graph.set(edge, "inside", held.inside)?;
         edges.push(edge);
     }
+    add_last_runs(graph, node, witness)?;
     Ok((node, edges))
 }
 
+fn add_last_runs(graph: &mut Graph, finding: NodeId, witness: &Witness) -> Result<()> {
+    let ran_type = graph.metamodel().edge_type("Ran")?;
+    let last: BTreeMap<_, _> = witness.trace.iter().enumerate().map(|(step, (node, _))| (*node, step)).collect();
+    let mut steps: Vec<usize> = last.into_values().collect();
+    steps.sort_unstable();
+    for (order, step) in (0_i64..).zip(steps) {
+        let (node, gave) = &witness.trace[step];
+        let edge = graph.add_edge(finding, ran_type, *node)?;
+        graph.set(edge, "step", order)?;
+        graph.set(edge, "gave", gave.iter().map(|&edge| Element::Edge(edge)).collect::<Value>())?;
+    }
+    Ok(())
+}
+
 fn copy_attributes(from: &Graph, model: &mut Graph) -> Result<()> {
-    let metamodel = std::sync::Arc::clone(model.metamodel());
+    let metamodel = Arc::clone(model.metamodel());
     for element in model.elements().collect::<Vec<_>>() {
         for attribute in &metamodel[model.type_of(element)].attributes {
             if let Some(value) = from.get(element, &attribute.name) {

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::{Fired, Via};
-use crate::graph::{Element, Graph};
+use crate::graph::{Element, Graph, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -82,12 +83,23 @@ pub struct Finding {
     pub kind: FindingKind,
     pub level: Level,
     pub message: String,
+    /// It is only a result of another finding.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub follows: bool,
+    /// Causes come first.
     pub nodes: Vec<Named>,
     /// A run from the start to the state that shows it.
     pub trace: Vec<Step>,
+    /// If marks were asked for: the graph that the feedback rules left, and this finding's node in it.
+    #[serde(skip)]
+    pub explained: Option<(Arc<Graph>, NodeId)>,
 }
 
 impl Finding {
+    pub fn new(kind: FindingKind, level: Level, message: String, nodes: Vec<Named>) -> Self {
+        Self { kind, level, message, follows: false, nodes, trace: Vec::new(), explained: None }
+    }
+
     /// The trace in words.
     pub fn steps(&self) -> Vec<String> {
         self.trace.iter().map(|step| format!("{} {}", step.name, step.choice).trim_end().to_owned()).collect()
@@ -95,7 +107,7 @@ impl Finding {
 }
 
 /// An element that a finding is about.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Named {
     pub id: String,
     pub name: String,
@@ -108,6 +120,22 @@ pub struct Named {
     pub reason: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub hint: String,
+    /// Which of the usual mistakes this is, as the feedback rules name them.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub slip: String,
+    /// The mistake is at another node.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub follows: bool,
+    /// Other nodes that the reason is about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub see: Vec<Named>,
+}
+
+impl Named {
+    pub(super) fn of(graph: &Graph, node: NodeId) -> Self {
+        let line = graph.origin(node).map(|origin| origin.span.line());
+        Self { id: id_of(graph, node), name: graph.title(node), line, ..Self::default() }
+    }
 }
 
 /// A node that runs.

@@ -22,6 +22,8 @@ pub(super) struct Manifest {
     #[serde(default)]
     feedback: Vec<Name>,
     #[serde(default)]
+    repair: Vec<Name>,
+    #[serde(default)]
     params: Entries<Value>,
 }
 
@@ -128,6 +130,11 @@ impl Route<'_> {
         self.grammars(&self.manifest.feedback, model)
     }
 
+    /// The rule sets that propose repairs, for the graph that the feedback rules left.
+    pub(super) fn repair(&self, explained: &Graph) -> Result<Vec<Arc<Grammar>>> {
+        self.grammars(&self.manifest.repair, explained)
+    }
+
     /// Runs the passes in turn. Each parameter goes to every rule set that declares it.
     pub fn translate(
         &self,
@@ -139,7 +146,7 @@ impl Route<'_> {
         for (name, _) in self.params(options) {
             let declares =
                 |grammars: &[Arc<Grammar>]| grammars.iter().any(|grammar| grammar.param_names().contains(&name));
-            if !declares(&passes) && !declares(&self.feedback(&graph)?) {
+            if !declares(&passes) && !declares(&self.feedback(&graph)?) && !declares(&self.repair(&graph)?) {
                 let error = Diagnostic::new(format!("no rule set of route `{}` has a parameter `{name}`", self.name()));
                 let known: Vec<_> = passes.iter().flat_map(|grammar| grammar.param_names()).collect();
                 return Err(error.suggest(&name, known.iter().map(String::as_str)));
@@ -162,9 +169,12 @@ impl Route<'_> {
         options: &RunOptions,
         progress: &dyn Fn(&str, u64),
     ) -> Result<Outcome> {
+        self.start(grammar, graph, options)?.finish(&mut |steps| progress(grammar.name(), steps))
+    }
+
+    pub(super) fn start<'g>(&self, grammar: &'g Grammar, graph: Graph, options: &RunOptions) -> Result<Run<'g>> {
         let params = self.params(options).filter(|(name, _)| grammar.param_names().contains(name)).collect();
-        Run::start(grammar, graph, &RunOptions { params, ..*options })?
-            .finish(&mut |steps| progress(grammar.name(), steps))
+        Run::start(grammar, graph, &RunOptions { params, ..*options })
     }
 
     /// The manifest's, and after them those that override them.

@@ -1,9 +1,11 @@
 //! Results for people to read.
 
 use super::Report;
-use crate::pipeline::{Checked, Finding, FindingKind, Listed, Verdict};
+use crate::pipeline::{Checked, Finding, FindingKind, Listed, Named, Verdict};
 
 const MAX_NODES: usize = 8;
+/// Of the nodes that only follow from a cause.
+const MAX_RESULTS: usize = 3;
 /// A longer trace shows this many steps from each end. JSON has them all.
 const STEPS_AT_EACH_END: usize = 12;
 
@@ -12,9 +14,9 @@ pub fn check_text(report: &Report) -> String {
     for checked in &report.results {
         let states = counted(checked.states, "state");
         lines.push(format!("{}: {}: {} (via {}, {states})", checked.file, checked.name, checked.verdict, checked.via));
-        for finding in &checked.findings {
+        for (finding, results) in causes_first(checked) {
             lines.push(format!("  {}", headline(finding)));
-            add_details(&mut lines, &checked.file, finding);
+            add_details(&mut lines, &checked.file, finding, results);
         }
         lines.extend(checked.undecided.iter().map(|undecided| format!("  not decided: {undecided}")));
     }
@@ -68,22 +70,56 @@ pub fn caption(checked: &Checked) -> Vec<String> {
         Verdict::Unknown => Some(format!("unknown: {}", checked.undecided.join("; "))),
         Verdict::Fault => None,
     };
-    verdict.into_iter().chain(checked.findings.iter().map(headline)).collect()
+    verdict.into_iter().chain(causes_first(checked).map(|(finding, _)| headline(finding))).collect()
 }
 
 fn headline(finding: &Finding) -> String {
     format!("{} ({}): {}", finding.kind, finding.level, finding.message)
 }
 
-fn add_details(lines: &mut Vec<String>, file: &str, finding: &Finding) {
-    for node in finding.nodes.iter().take(MAX_NODES) {
-        let place = node.line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"));
+/// Leaves out the findings that follow from another of their kind. The last one that is left of each
+/// kind comes with their number.
+fn causes_first(checked: &Checked) -> impl Iterator<Item = (&Finding, usize)> {
+    checked.findings.chunk_by(|one, other| one.kind == other.kind).flat_map(|alike| {
+        let has_cause = alike.iter().any(|finding| !finding.follows);
+        let shown: Vec<&Finding> = alike.iter().filter(|finding| !has_cause || !finding.follows).collect();
+        let (count, folded) = (shown.len(), alike.len() - shown.len());
+        shown.into_iter().zip(1..).map(move |(finding, number)| (finding, if number == count { folded } else { 0 }))
+    })
+}
+
+/// `file:line: name`.
+pub(super) fn placed(file: &str, node: &Named) -> String {
+    let line = node.line.map(|line| format!(":{line}")).unwrap_or_default();
+    format!("{file}{line}: {}", node.name)
+}
+
+fn add_nodes(lines: &mut Vec<String>, file: &str, nodes: &[Named]) {
+    let (results, causes): (Vec<&Named>, Vec<&Named>) = nodes.iter().partition(|node| node.follows);
+    let mut hints = Vec::new();
+    for node in causes.iter().take(MAX_NODES) {
         let reason = if node.reason.is_empty() { String::new() } else { format!(": {}", node.reason) };
-        lines.push(format!("    {place}: {}{reason}", node.name));
-        lines.extend((!node.hint.is_empty()).then(|| format!("      help: {}", node.hint)));
+        lines.push(format!("    {}{reason}", placed(file, node)));
+        lines.extend(node.see.iter().map(|other| format!("      see: {}", placed(file, other))));
+        if !node.hint.is_empty() && !hints.contains(&&node.hint) {
+            lines.push(format!("      help: {}", node.hint));
+            hints.push(&node.hint);
+        }
     }
-    if finding.nodes.len() > MAX_NODES {
-        lines.push(format!("    and {} more", finding.nodes.len() - MAX_NODES));
+    if causes.len() > MAX_NODES {
+        lines.push(format!("    and {} more", causes.len() - MAX_NODES));
+    }
+    if !causes.is_empty() && !results.is_empty() {
+        let names: Vec<&str> = results.iter().take(MAX_RESULTS).map(|node| node.name.as_str()).collect();
+        let more = (results.len() > MAX_RESULTS).then(|| format!(" and {} more", results.len() - MAX_RESULTS));
+        lines.push(format!("    as a result, also: {}{}", names.join(", "), more.unwrap_or_default()));
+    }
+}
+
+fn add_details(lines: &mut Vec<String>, file: &str, finding: &Finding, results: usize) {
+    add_nodes(lines, file, &finding.nodes);
+    if results > 0 {
+        lines.push(format!("    as a result, also: {} further on", counted(results, &finding.kind.to_string())));
     }
     if matches!(finding.kind, FindingKind::Unreachable | FindingKind::Ignored) || finding.trace.is_empty() {
         return;

@@ -1,0 +1,37 @@
+fn lacks_a_merge(at) {
+    at.slip in ["loop", "alternatives", "branch-skipped", "mutual-wait", "missing-input", "used-up"]
+}
+
+fn are_apart(groups) {
+    let seen = [];
+    for group in groups {
+        if group.some(|flow| flow in seen) { return false; }
+        seen += group;
+    }
+    true
+}
+
+fn flows(edges) {
+    `the ${if edges.len() == 1 { "flow" } else { "flows" }} from ${sources(edges)}`
+}
+
+// A new node in the activity, the regions and the partitions of another.
+fn add_beside(kind, other) {
+    let node = add_node(kind);
+    for group in ["In", "InRegion", "InPartition"] {
+        for link in other.originals()[0].outgoing(group) { add_edge(node, group, link.target); }
+    }
+    node
+}
+
+// Leads flows into a new node, and that into `target`. A flow that replaces one from the same
+// source is written as the old one with a new end, so it keeps its guard and its id.
+fn gather(kind, flows, target) {
+    let node = add_beside(kind, target);
+    let carries = if flows.all(|flow| flow.is_a("ObjectFlow")) { "ObjectFlow" } else { "Flow" };
+    for flow in flows {
+        add_edge(flow.source, flow.type, node);
+        delete(flow);
+    }
+    add_edge(node, carries, target);
+}

@@ -1,0 +1,50 @@
+// How messages speak of an activity's nodes and flows.
+
+// An action goes by its name, and any other node by its kind too.
+fn quoted(node) {
+    if node.name == "" {
+        `the ${node.title}`
+    } else if node.is_a("Action") {
+        `"${node.title}"`
+    } else {
+        `the ${node.noun} "${node.title}"`
+    }
+}
+
+// What is written on a flow, or nothing. Editors write `true` where nobody has set a guard.
+fn label(flow) {
+    let text = if flow.guard == "" || flow.guard.to_lower() == "true" { flow.name } else { flow.guard };
+    text = text.split().join(" ");
+    if text == "" || text.starts_with("[") { text } else { `[${text}]` }
+}
+
+// A flow that leaves a choice.
+fn branch(flow) {
+    if label(flow) == "" { `the branch to ${quoted(flow.target)}` } else { label(flow) }
+}
+
+// The first few items, as in: "A", "B", "C" and 3 more.
+fn listed(items, word) {
+    let words = items.extract(0, 3).map(word);
+    if items.len() > 3 {
+        words.push(`${items.len() - 3} more`);
+    }
+    let last = words.pop() ?? "a part that stands for no node";
+    if words.is_empty() { last } else { `${words.join(", ")} and ${last}` }
+}
+
+fn targets(edges) {
+    listed(edges, |edge| quoted(edge.target))
+}
+
+// Where flows come from. Those of a decision are told apart by their labels.
+fn sources(flows) {
+    listed(flows, |flow| {
+        let outcome = if flow.source.is_a("Decision") { label(flow) } else { "" };
+        if outcome == "" { quoted(flow.source) } else { `the ${outcome} branch of ${quoted(flow.source)}` }
+    })
+}
+
+fn counted(count, noun) {
+    if count == 1 { `1 ${noun}` } else { `${count} ${noun}s` }
+}
