@@ -83,13 +83,15 @@ fn after_choice(at, mark) {
     let left_out = branch(mark.branch[0]);
     let taken = link(at.source, "Ran", chooser).gave;
     let choice = if taken.is_empty() || chooser.is_a("Bar") { `skips ${left_out}` } else { `takes ${branch(taken[0])}` };
+    let is_direct = mark.flow[0] == mark.branch[0];
     at.see = [chooser];
     at.rivals = if chooser.is_a("Bar") { [] } else { rivals(at) };
     let group = at.rivals.find(|group| mark.flow[0] in group);
     if group == () {
         at.slip = "branch-skipped";
         at.gist = "it waits for a branch that is not always taken";
-        at.reason = `${waits(at)}, but nothing comes from ${sources(mark.flow)} when ${quoted(chooser)} ${choice}`;
+        let missing = if is_direct { `along ${left_out}` } else { `from ${sources(mark.flow)}` };
+        at.reason = `${waits(at)}, but nothing comes ${missing} when ${quoted(chooser)} ${choice}`;
         at.hint = if chooser.is_a("Bar") {
             "move the guard to a decision inside the branch, and merge both of its outcomes before they get here"
         } else if at.target.is_a("Action") {
@@ -102,7 +104,7 @@ fn after_choice(at, mark) {
     }
     at.slip = "alternatives";
     at.gist = "it waits for alternatives, of which only one arrives";
-    let missing = if mark.flow[0] == mark.branch[0] { "along the second" } else { `from ${sources(mark.flow)}` };
+    let missing = if is_direct { "along the second" } else { `from ${sources(mark.flow)}` };
     at.reason = `${waits(at)}, but ${quoted(chooser)} ${choice} or ${left_out}, never both; `
         + `after the first, nothing comes ${missing}`;
     at.hint = if at.tokens.len() == 1 {
