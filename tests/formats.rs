@@ -126,7 +126,7 @@ fn assert_snapshot(snapshot: &str, text: &str) {
 
 #[test]
 fn byte_order_marks_and_crlf_change_nothing() {
-    for fixture in FIXTURES {
+    for fixture in FIXTURES.into_iter().chain([include_str!("fixtures/macros.puml")]) {
         let marked = format!("\u{feff}{fixture}");
         let variants = [
             marked.clone().into_bytes(),
@@ -153,7 +153,8 @@ fn every_truncation_is_an_error() {
 #[test]
 fn damaged_files_cause_no_panic() {
     let mut random = fastrand::Rng::with_seed(1);
-    for fixture in FIXTURES {
+    let rich = [include_str!("fixtures/dialects/argouml-objects.xmi"), include_str!("fixtures/macros.puml")];
+    for fixture in FIXTURES.into_iter().chain(rich) {
         for _ in 0..1_000 {
             let mut text: Vec<char> = fixture.chars().collect();
             for _ in 0..random.usize(1..4) {
@@ -232,4 +233,33 @@ fn the_corpus_is_read_or_refused() {
     }
     others.retain(|(path, _)| path.starts_with(corpus.join("activity")));
     assert_eq!(others, []);
+}
+
+#[test]
+fn odd_names_stay_text_in_every_format() {
+    const NAME: &str = "</script>\"& 注文";
+    let escaped = "&lt;/script&gt;&quot;&amp; 注文";
+    let files = [
+        ORDER_XMI.replace("pack &amp; label", escaped),
+        format!("@startuml\n|{NAME}|\n:{NAME};\n@enduml"),
+        include_str!("fixtures/dialects/argouml-objects.xmi").replace("name='water'", &format!("name='{escaped}'")),
+    ];
+    for file in files {
+        let utf_16: Vec<u8> = format!("\u{feff}{file}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let model = read(utf_16).unwrap().remove(0);
+        for write in [formats::write_ron, formats::write_json, formats::write_graphml] {
+            let again = only(write(&model.name, &model.id, &model.graph));
+            assert!(nodes(&again).iter().any(|node| node.ends_with(NAME)), "{:?}", nodes(&again));
+            assert_eq!(written(&again), written(&model));
+        }
+    }
+}
+
+#[test]
+fn an_entity_bomb_is_never_expanded() {
+    let levels: String = (0..30).map(|n| format!("<!ENTITY e{} '{}'>", n + 1, format!("&e{n};").repeat(10))).collect();
+    for usage in ["<a name='&e30;'/>", "<a>&e30;</a>\n"] {
+        let error = read(format!("<!DOCTYPE a [<!ENTITY e0 'x'>{levels}]>{usage}")).unwrap_err();
+        assert!(error.hints()[0].starts_with("only XML's own entities"), "{error}");
+    }
 }

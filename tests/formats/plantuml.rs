@@ -21,7 +21,7 @@ fn decorations_change_nothing() {
     assert_eq!(
         nodes(&order).join(", "),
         "L12 Initial, L15 Action take <b>order</b>\nby téléphone, L21 Decision paid (in full)?, L22 Action pack, \
-         L26 Action remind, L28 Merge, L30 ActivityFinal"
+         L26 Action remind, L28 Merge, L30 ActivityFinal, L11 Partition Shop, L20 Partition Check"
     );
     assert_eq!(
         edges(&order).join(", "),
@@ -91,7 +91,7 @@ fn a_join_leaves_out_branches_that_cannot_reach_it() {
 
 #[test]
 fn parallel_branches_end_as_they_are_closed() {
-    for (closer, node) in [("end split", "Join"), ("end merge", "Merge"), ("end fork {or}", "Other joinSpec or")] {
+    for (closer, node) in [("end split", "Join"), ("end merge", "Merge"), ("end fork {or}", "OrJoin")] {
         assert_graph(
             &format!("start / split / :x; / split again / {closer} / stop"),
             &format!("L2 Initial, L3 Fork, L4 Action x, L6 {node}, L7 ActivityFinal"),
@@ -101,13 +101,105 @@ fn parallel_branches_end_as_they_are_closed() {
 }
 
 #[test]
-fn signals_become_other() {
-    assert_graph(
-        "start / :ask> / :hear; <<input>> / #red:if (x) fails; / stop",
-        "L2 Initial, L3 Other SendSignalAction ask, L4 Other AcceptEventAction hear, L5 Action if (x) fails, \
-         L6 ActivityFinal",
-        "L2>L3, L3>L4, L4>L5, L5>L6",
+fn a_signal_is_its_label() {
+    let model = only(diagram(":ask> / :ask; <<input>> / :noon; <<timeEvent>> / :cup; <<object>> / #red:if (x) fails;"));
+    assert_eq!(
+        nodes(&model)[1..6],
+        ["L2 Send ask", "L3 Accept ask", "L4 Timer noon", "L5 Object cup", "L6 Action if (x) fails"]
     );
+    assert_eq!([values(&model, "signal"), values(&model, "signals")], [["L2=ask"], ["L3=[ask]"]]);
+}
+
+#[test]
+fn swimlanes_and_partitions_are_partitions() {
+    let model = only(diagram(
+        "|#pink|c| Cook / start / |Guest| / partition \"Tea time\" { / group g / :a; / end group / \
+         partition #red Late { / |c| / stop / } / }",
+    ));
+    assert_eq!(
+        nodes(&model)[3..],
+        ["L2 Partition Cook", "L4 Partition Guest", "L5 Partition Tea time", "L9 Partition Late"]
+    );
+    assert_eq!(
+        links(&model).join(", ").replace(" InPartition ", " in "),
+        "L3 in L2, L7 in L4, L7 in L5, L11 in L2, L11 in L9, L9 in L5"
+    );
+}
+
+#[test]
+fn a_goto_leads_to_its_label() {
+    assert_graph(
+        "start / label again / if (a) / goto again / else / goto out / endif / label out / stop",
+        "L2 Initial, L3 Merge again, L4 Decision a, L9 Merge out, L10 ActivityFinal",
+        "L2>L3, L3>L4, L9>L10, L4>L3, L4>L9",
+    );
+    let lost = only(diagram("start / goto nowhere"));
+    assert_eq!(edges(&lost), ["L2>L3"]);
+    assert_eq!(ignored(&lost), ["3 L3: nothing goes on from `nowhere`, so the flow ends here"]);
+}
+
+#[test]
+fn a_detached_connector_leads_to_its_twin() {
+    assert_graph(
+        "start / (A) / :a; / (B) / detach / (B) / :b; / (A)",
+        "L2 Initial, L3 Merge A, L4 Action a, L5 Merge B, L7 Merge B, L8 Action b, L9 Merge A",
+        "L2>L3, L3>L4, L4>L5, L7>L8, L8>L9, L5>L7, L9>L3",
+    );
+}
+
+#[test]
+fn the_arrows_of_a_loop_may_have_labels() {
+    assert_graph(
+        "start / repeat / (a) backward :undo; (b) / repeat while (again) is (y) -> on / stop",
+        "L2 Initial, L3 Merge, L4 Action undo, L5 Decision again, L6 ActivityFinal",
+        "L2>L3, L3>L5, L5>L4 [y], L4>L3, L5>L6",
+    );
+}
+
+#[test]
+fn the_preprocessor_runs_first_and_lines_stay_those_of_the_file() {
+    let model = only(include_str!("../fixtures/macros.puml"));
+    assert_eq!(
+        nodes(&model)[1..],
+        [
+            "L13 Action cook boils",
+            "L15 Action stir fast",
+            "L15.2 Action stir again",
+            "L22 Action pour! 2 WHOLE",
+            "L23 ActivityFinal"
+        ]
+    );
+    let texts: Vec<_> = model.graph.nodes().map(|node| model.graph.span(node).unwrap().text().to_owned()).collect();
+    assert_eq!([&texts[2], &texts[5]], [r#"$twice("stir")"#, "stop"]);
+}
+
+#[test]
+fn a_file_beside_the_diagram_is_included() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("steps.puml"), "@startuml\n!include steps.puml\n!$x = 7\n:a;\n@enduml").unwrap();
+    let name = folder.path().join("main.puml").display().to_string();
+    let model = read_named(&name, diagram("start / !include steps.puml / :b $x;").as_bytes()).unwrap().remove(0);
+    assert_eq!(nodes(&model), ["L2 Initial", "L3 Action a", "L4 Action b 7", "L5 FlowFinal"]);
+}
+
+#[test]
+fn a_macro_bomb_is_refused() {
+    let doubling: String = (0..40).map(|n| format!("!define M{} M{n} M{n}\n", n + 1)).collect();
+    let growing = "!$a = \"x\"\n".to_owned() + "!$a = $a + $a\n".repeat(60).as_str();
+    for bomb in
+        [doubling + ":M40;", growing + ":$a;", "!procedure $p() / $p() / !endprocedure / start / $p()".to_owned()]
+    {
+        let error = read(diagram(&bomb)).unwrap_err();
+        assert!(error.message().starts_with("this expands"), "{error}");
+    }
+}
+
+#[test]
+fn legacy_groups_are_partitions_and_structured_nodes() {
+    let model = only(diagram(r#"partition P { / (*) --> { / (*) --> a / --> (*) / } / } / --> "b" in "Q" / --> (*)"#));
+    assert_eq!(edges(&model), ["L3>L3.1", "L4>L4.1", "L4.1>L5", "L3.1>L8", "L8>L9"]);
+    assert_eq!(links(&model)[..3], ["L4 In L3.1", "L4.1 In L3.1", "L5 In L3.1"]);
+    assert_eq!(nodes(&model)[7..], ["L2 Partition P", "L8.1 Partition Q"]);
 }
 
 #[test]
@@ -119,7 +211,7 @@ fn what_is_left_out_is_reported() {
     assert_eq!(
         ignored(&models[0]),
         [
-            "2 L2: the included file is not read",
+            "2 L2: the included file is not found, and is left out",
             "3 L3: `:b` is read as part of this label: is a `;` missing before it?",
             "6 L6: this is no activity diagram, and is not checked",
         ]
@@ -146,9 +238,11 @@ fn errors_name_their_cause() {
         "start / note left / text",
         "start / stpo",
         "start / if a then",
-        "start / goto there",
-        "start / (A)",
-        "!if $debug / :x; / !endif",
+        "start / label a / label a",
+        "!while $more / :x; / !endwhile",
+        "!if %date() / :x; / !endif",
+        "!if 1 / :x;",
+        "!define GO stpo / start / GO",
         "(*) --> \"pay\" / :ship;",
         "(*) --> pay / else",
         "--> (*)",

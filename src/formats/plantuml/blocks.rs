@@ -1,6 +1,7 @@
 //! What each statement means. Open blocks are on a stack of our own, so nesting has no limit.
 
 use super::flow::{Arrow, Flow};
+use super::jumps::Jumps;
 use super::syntax::{Rule, Statement};
 use crate::diagnostic::{Result, Span};
 use crate::formats::Model;
@@ -49,12 +50,19 @@ pub(super) struct Builder<'a> {
     blocks: Vec<Block>,
     /// Apart from `blocks`, so that a `break` finds its loop without a search.
     loops: Vec<Loop>,
+    jumps: Jumps,
     awaits_case: bool,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(activity: Activity<'a>) -> Self {
-        Self { flow: Flow::new(activity), blocks: Vec::new(), loops: Vec::new(), awaits_case: false }
+        Self {
+            flow: Flow::new(activity),
+            blocks: Vec::new(),
+            loops: Vec::new(),
+            jumps: Jumps::default(),
+            awaits_case: false,
+        }
     }
 
     pub fn add(&mut self, statement: &Statement<'_>) -> Result<()> {
@@ -63,7 +71,7 @@ impl<'a> Builder<'a> {
         if let Some(line) = statement.swallowed_line() {
             self.flow.ignore(format!("`{line}` is read as part of this label: is a `;` missing before it?"));
         }
-        if self.awaits_case && !matches!(rule, Rule::case | Rule::decoration) {
+        if self.awaits_case && !matches!(rule, Rule::case | Rule::decoration | Rule::swimlane) {
             return Err(statement.span.error("a `switch` must be followed by a `case`"));
         }
         match rule {
@@ -74,7 +82,14 @@ impl<'a> Builder<'a> {
                 self.flow.step(NodeKind::ActivityFinal, "")?;
                 self.flow.arrow = None;
             }
-            Rule::flow_end => self.flow.end()?,
+            Rule::flow_end if statement.has(Rule::drawn_end) => self.flow.end()?,
+            Rule::flow_end => self.jumps.end(&mut self.flow)?,
+            Rule::connector => self.jumps.add_connector(&mut self.flow, statement.text(Rule::letter))?,
+            Rule::landing => self.jumps.add_label(&mut self.flow, statement.text(Rule::jump_name))?,
+            Rule::goto => self.jumps.add_goto(&mut self.flow, statement.text(Rule::jump_name))?,
+            Rule::swimlane | Rule::open_group | Rule::close_group => {
+                self.flow.groups.read(statement, &mut self.flow.ids)
+            }
 
             Rule::if_ => self.open_choice(BlockKind::If, statement)?,
             Rule::else_if | Rule::else_ => self.add_else(statement)?,
@@ -121,7 +136,9 @@ impl<'a> Builder<'a> {
                 self.close_loop(again, Some(decision), statement)?;
             }
             Rule::backward => {
-                let action = self.flow.add_node(statement.action_kind(), &statement.text(Rule::label))?;
+                let action = self
+                    .flow
+                    .add_node(statement.action_kind(), &statement.first_text(&[Rule::label, Rule::short_label]))?;
                 self.innermost_loop("backward", statement)?.backward.push(action);
             }
             Rule::break_ => {
@@ -144,7 +161,7 @@ impl<'a> Builder<'a> {
                 self.flow.merge(block.arrived)?;
             }
 
-            _ => statement.apply_to_diagram(&mut self.flow.activity, &self.flow.ids)?,
+            _ => statement.apply_to_diagram(&mut self.flow.activity)?,
         }
         Ok(())
     }
@@ -159,7 +176,9 @@ impl<'a> Builder<'a> {
                 .hint(format!("add `{closer}`")));
         }
         self.flow.ids.move_to(closing);
-        self.flow.end()?;
+        self.jumps.end(&mut self.flow)?;
+        self.jumps.finish(&mut self.flow)?;
+        self.flow.groups.finish(&mut self.flow.activity, |node| [node])?;
         Ok(self.flow.activity.model)
     }
 
@@ -240,11 +259,10 @@ impl<'a> Builder<'a> {
         if branches.iter().any(|branch| branch.reachable) {
             branches.retain(|branch| branch.reachable);
         }
-        let specification = statement.text(Rule::join_spec);
-        match specification.to_lowercase().as_str() {
-            _ if branches.is_empty() => Ok(()),
-            "" | "and" => self.flow.gather(&branches, NodeKind::Join, "").map(drop),
-            _ => self.flow.gather(&branches, NodeKind::Other("joinSpec"), &specification).map(drop),
+        if branches.is_empty() {
+            return Ok(());
         }
+        let kind = self.flow.activity.join_kind(&statement.text(Rule::join_spec), || self.flow.ids.line());
+        self.flow.gather(&branches, kind, "").map(drop)
     }
 }

@@ -1,5 +1,6 @@
 //! Grows a graph along the arrow that leaves the latest statement.
 
+use super::groups::Groups;
 use super::line_ids::LineIds;
 use crate::diagnostic::Result;
 use crate::formats::activity::{Activity, Inscription, NodeKind};
@@ -21,6 +22,10 @@ impl Arrow {
     pub fn outcome(&self, guard: String) -> Self {
         Self { guard: Some(guard), ..self.clone() }
     }
+
+    pub fn inscription(&self) -> Inscription<'_> {
+        Inscription { name: &self.name, guard: self.guard.as_deref().unwrap_or(""), ..Inscription::NONE }
+    }
 }
 
 pub(super) struct Flow<'a> {
@@ -28,11 +33,12 @@ pub(super) struct Flow<'a> {
     /// None before the first statement and after one that ends the flow.
     pub arrow: Option<Arrow>,
     pub ids: LineIds,
+    pub groups: Groups<NodeId>,
 }
 
 impl<'a> Flow<'a> {
     pub fn new(activity: Activity<'a>) -> Self {
-        Self { ids: LineIds::new(activity.model.span.clone()), activity, arrow: None }
+        Self { ids: LineIds::new(activity.model.span.clone()), activity, arrow: None, groups: Groups::default() }
     }
 
     pub fn ignore(&mut self, message: impl Into<String>) {
@@ -42,20 +48,21 @@ impl<'a> Flow<'a> {
     /// Adds the statement's own node, with no edges.
     pub fn add_node(&mut self, kind: NodeKind<'_>, name: &str) -> Result<NodeId> {
         let origin = self.ids.own();
-        self.activity.add_node(kind, name, origin)
+        let node = self.activity.add_node(kind, name, origin)?;
+        self.activity.set_signals(node, kind, &[name])?;
+        self.groups.add(node);
+        Ok(node)
     }
 
     fn add_implied(&mut self, kind: NodeKind<'_>) -> Result<NodeId> {
         let origin = self.ids.implied();
-        self.activity.add_node(kind, "", origin)
+        let node = self.activity.add_node(kind, "", origin)?;
+        self.groups.add(node);
+        Ok(node)
     }
 
     fn connect(&mut self, arrow: &Arrow, to: NodeId) -> Result<()> {
-        let guard = arrow.guard.as_deref().unwrap_or("");
-        let origin = self.ids.implied();
-        self.activity
-            .add_flow([arrow.from, to], Inscription { name: &arrow.name, guard, ..Inscription::NONE }, origin)
-            .map(drop)
+        self.activity.add_flow([arrow.from, to], arrow.inscription(), self.ids.implied()).map(drop)
     }
 
     fn leave(&mut self, from: NodeId, reachable: bool) -> Arrow {
@@ -64,7 +71,7 @@ impl<'a> Flow<'a> {
 
     /// The arrow into the next node. A node without one would start with a token, so the first
     /// statement gets an initial node, and code after a `stop` gets a merge that nothing feeds.
-    fn incoming(&mut self) -> Result<Arrow> {
+    pub fn incoming(&mut self) -> Result<Arrow> {
         if let Some(arrow) = self.arrow.take() {
             return Ok(arrow);
         }
@@ -87,6 +94,14 @@ impl<'a> Flow<'a> {
     pub fn step(&mut self, kind: NodeKind<'_>, name: &str) -> Result<Arrow> {
         let arrow = self.incoming()?;
         self.gather(&[arrow], kind, name)
+    }
+
+    /// Goes on through a merge that jumps may lead to. They may be still to come, so it counts as reachable.
+    pub fn land(&mut self, name: &str) -> Result<NodeId> {
+        let is_first = self.activity.model.graph.node_count() == 0;
+        let arrow = if is_first { Some(self.incoming()?) } else { self.arrow.take() };
+        let node = self.gather(arrow.as_slice(), NodeKind::Merge, name)?.from;
+        Ok(self.leave(node, true).from)
     }
 
     /// Leads the arrows into a new node, and returns the arrow that leaves it.

@@ -1,14 +1,14 @@
 //! The legacy syntax, `(*) --> "pay"`, in which each statement is an arrow and a name is a node.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 
+use super::groups::Groups;
 use super::line_ids::LineIds;
+use super::preprocessor::Expanded;
 use super::syntax::{self, Rule, Statement};
 use crate::diagnostic::Result;
 use crate::formats::Model;
-use crate::formats::activity::{Activity, NodeKind};
+use crate::formats::activity::{Activity, Link, NodeKind};
 use crate::formats::flowchart::{Arrow, Flowchart, Symbol};
 
 /// Whether `(*)` stands at an end of an arrow, as it does in no other kind of diagram.
@@ -19,26 +19,35 @@ pub(super) fn is_legacy(text: &str) -> bool {
     })
 }
 
-pub(super) fn read(activity: Activity<'_>, mut body: Range<usize>) -> Result<Model> {
-    let span = activity.model.span.clone();
+pub(super) fn read(activity: Activity<'_>, body: &Expanded) -> Result<Model> {
     let mut reader = Reader {
-        ids: LineIds::new(span.clone()),
+        ids: LineIds::new(activity.model.span.clone()),
         chart: Flowchart::new(activity),
         by_key: FxHashMap::default(),
         latest: None,
         open_ifs: Vec::new(),
+        groups: Groups::default(),
+        open_inner: Vec::new(),
+        contents: Vec::new(),
     };
-    while let Some(statement) = syntax::next_statement(Rule::legacy_statement, &span.source, &mut body)? {
+    let mut rest = 0..body.text().len();
+    while let Some(statement) = syntax::next_statement(Rule::legacy_statement, body, &mut rest)? {
         reader.add(&statement)?;
     }
-    Ok(reader.chart.finish()?.0.model)
+    let (mut activity, ports) = reader.chart.finish()?;
+    for (member, inner) in reader.contents {
+        ports[member].nodes().try_for_each(|node| activity.link(node, Link::In, ports[inner].node))?;
+    }
+    reader.groups.finish(&mut activity, |symbol| ports[symbol].nodes())?;
+    Ok(activity.model)
 }
 
 /// What makes two mentions one node.
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
-    Start,
-    End,
+    /// An inner activity has its own.
+    Start(Option<usize>),
+    End(Option<usize>),
     Name(String),
 }
 
@@ -50,6 +59,11 @@ struct Reader<'a> {
     latest: Option<usize>,
     /// As in PlantUML, an `if` need not be closed.
     open_ifs: Vec<usize>,
+    groups: Groups<usize>,
+    /// Each inner activity that is open, and how many groups were when it began.
+    open_inner: Vec<(usize, usize)>,
+    /// Each symbol that is in an inner activity, and that.
+    contents: Vec<(usize, usize)>,
 }
 
 impl Reader<'_> {
@@ -60,7 +74,10 @@ impl Reader<'_> {
             Rule::link | Rule::legacy_if => self.add_arrow(statement)?,
             Rule::legacy_else => self.latest = Some(*self.open_ifs.last().ok_or_else(no_if)?),
             Rule::end_if => drop(self.open_ifs.pop().ok_or_else(no_if)?),
-            Rule::end_partition => {}
+            Rule::close_group if self.open_inner.last().is_some_and(|&(_, depth)| depth == self.groups.depth()) => {
+                self.latest = self.open_inner.pop().map(|(inner, _)| inner);
+            }
+            Rule::open_group | Rule::close_group => self.groups.read(statement, &mut self.ids),
             Rule::unknown => {
                 let error = statement
                     .span
@@ -69,20 +86,25 @@ impl Reader<'_> {
                     error.hint("an arrow is written `\"pay\" --> [label] \"ship\"`; the two syntaxes do not mix")
                 );
             }
-            _ => statement.apply_to_diagram(&mut self.chart.activity, &self.ids)?,
+            _ => statement.apply_to_diagram(&mut self.chart.activity)?,
         }
         Ok(())
     }
 
     fn add_arrow(&mut self, statement: &Statement<'_>) -> Result<()> {
         let from = match statement.part(Rule::tail) {
-            Some(tail) => self.mention(&tail, Key::Start),
+            Some(tail) => self.mention(&tail, Key::Start(self.inner())),
             None => self
                 .latest
                 .ok_or_else(|| statement.span.error("this arrow leaves nothing").hint("start with `(*) -->`"))?,
         };
         let to = match statement.part(Rule::head) {
-            Some(head) => self.mention(&head, Key::End),
+            Some(head) if head.has(Rule::inner) => {
+                let inner = self.add_symbol(Symbol::Node(NodeKind::Structured("structured")), "");
+                self.open_inner.push((inner, self.groups.depth()));
+                inner
+            }
+            Some(head) => self.mention(&head, Key::End(self.inner())),
             None => self.open_if(statement),
         };
         self.latest = Some(to);
@@ -94,9 +116,20 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn inner(&self) -> Option<usize> {
+        self.open_inner.last().map(|&(inner, _)| inner)
+    }
+
+    fn add_symbol(&mut self, symbol: Symbol<'static>, name: &str) -> usize {
+        let symbol = self.chart.add(symbol, name, self.ids.own());
+        self.groups.add(symbol);
+        self.contents.extend(self.inner().map(|inner| (symbol, inner)));
+        symbol
+    }
+
     fn open_if(&mut self, statement: &Statement<'_>) -> usize {
         let text = |rule| statement.part(Rule::question).map(|question| question.text(rule)).unwrap_or_default();
-        let decision = self.chart.add(Symbol::Node(NodeKind::Decision), &text(Rule::wording), self.ids.own());
+        let decision = self.add_symbol(Symbol::Node(NodeKind::Decision), &text(Rule::wording));
         self.by_key.insert(Key::Name(text(Rule::code)), decision);
         self.open_ifs.push(decision);
         decision
@@ -104,19 +137,25 @@ impl Reader<'_> {
 
     /// The node at one end of an arrow, where `(*)` means `terminal`. The first mention adds it.
     fn mention(&mut self, end: &Statement<'_>, terminal: Key) -> usize {
-        let first_of =
-            |rules: [Rule; 4]| rules.into_iter().find(|&it| end.has(it)).map(|it| end.text(it)).unwrap_or_default();
-        let name = first_of([Rule::wording, Rule::code, Rule::words, Rule::bar_name]);
+        let name = end.first_text(&[Rule::wording, Rule::code, Rule::words, Rule::bar_name]);
         let key = match end.has(Rule::terminal) {
             true => terminal,
-            false => Key::Name(first_of([Rule::code, Rule::wording, Rule::words, Rule::bar_name])),
+            false => Key::Name(end.first_text(&[Rule::code, Rule::wording, Rule::words, Rule::bar_name])),
         };
         let symbol = match key {
-            Key::Start => Symbol::Node(NodeKind::Initial),
-            Key::End => Symbol::Node(NodeKind::ActivityFinal),
+            Key::Start(_) => Symbol::Node(NodeKind::Initial),
+            Key::End(_) => Symbol::Node(NodeKind::ActivityFinal),
             Key::Name(_) if end.has(Rule::bar_name) => Symbol::Bar,
             Key::Name(_) => Symbol::Node(NodeKind::Action),
         };
-        *self.by_key.entry(key).or_insert_with(|| self.chart.add(symbol, &name, self.ids.own()))
+        if let Some(&known) = self.by_key.get(&key) {
+            return known;
+        }
+        let symbol = self.add_symbol(symbol, &name);
+        if end.has(Rule::group_name) {
+            self.groups.add_to(symbol, end.text(Rule::group_name), &mut self.ids);
+        }
+        self.by_key.insert(key, symbol);
+        symbol
     }
 }

@@ -1,12 +1,16 @@
 //! PlantUML activity diagrams.
 //!
-//! `syntax` reads one statement at a time, `blocks` gives it meaning, and `flow` adds to the graph.
+//! `preprocessor` expands macros, `syntax` reads one statement at a time, `blocks` gives it meaning, and `flow` adds to the graph.
 //! `legacy` gives meaning to the older syntax.
 
 mod blocks;
+mod expression;
 mod flow;
+mod groups;
+mod jumps;
 mod legacy;
 mod line_ids;
+mod preprocessor;
 mod syntax;
 
 use std::ops::Range;
@@ -14,6 +18,7 @@ use std::sync::Arc;
 
 use self::blocks::Builder;
 use self::line_ids::line_id;
+use self::preprocessor::Expanded;
 use self::syntax::Rule;
 use super::activity::{Activity, Vocabulary};
 use super::detect::after_keyword;
@@ -80,14 +85,21 @@ impl Diagram {
         let span = self.opening.source.span(self.opening.range.start..self.closing.range.end);
         let origin = Origin { id: line_id(&span).into(), span };
         let activity = || Activity::new(vocabulary, name.trim().trim_matches('"'), origin.clone());
-        let body = &self.opening.source.text()[self.body()];
-        let mut model = match self.build(activity()) {
-            Ok(model) => model,
-            Err(_) if legacy::is_legacy(body) => legacy::read(activity(), self.body())?,
-            // `@startuml` does not tell a broken activity diagram from a sound class diagram; its lines do.
-            Err(error) if body.lines().any(syntax::is_activity_line) => return Err(error),
+        let looks_like_one = |text: &str| legacy::is_legacy(text) || text.lines().any(syntax::is_activity_line);
+        let expanded = match preprocessor::expand(&self.opening.source, self.body()) {
+            Ok(expanded) => expanded,
+            Err(error) if looks_like_one(&self.opening.source.text()[self.body()]) => return Err(error),
             Err(_) => return Ok(None),
         };
+        let body = expanded.text();
+        let mut model = match self.build(activity(), &expanded) {
+            Ok(model) => model,
+            Err(_) if legacy::is_legacy(body) => legacy::read(activity(), &expanded)?,
+            // `@startuml` does not tell a broken activity diagram from a sound class diagram; its lines do.
+            Err(error) if looks_like_one(body) => return Err(error),
+            Err(_) => return Ok(None),
+        };
+        model.ignored.splice(..0, expanded.ignored);
         if model.name.is_empty() {
             model.name = file_stem(&self.opening.source);
         }
@@ -95,10 +107,10 @@ impl Diagram {
     }
 
     /// Reads the current syntax.
-    fn build(&self, activity: Activity<'_>) -> Result<Model> {
-        let (mut builder, mut rest, mut hint) = (Builder::new(activity), self.body(), None);
+    fn build(&self, activity: Activity<'_>, body: &Expanded) -> Result<Model> {
+        let (mut builder, mut rest, mut hint) = (Builder::new(activity), 0..body.text().len(), None);
         let explained = |error, hint: &Option<String>| hint.iter().fold(error, Diagnostic::hint);
-        while let Some(statement) = syntax::next_statement(Rule::statement, &self.opening.source, &mut rest)? {
+        while let Some(statement) = syntax::next_statement(Rule::statement, body, &mut rest)? {
             builder.add(&statement).map_err(|error| explained(error, &hint))?;
             hint = statement.missing_semicolon_hint().or(hint);
         }

@@ -1,13 +1,12 @@
 //! Statements, and the texts in them.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use pest::Parser;
 use pest::iterators::Pair;
 
-use super::line_ids::LineIds;
-use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use super::preprocessor::Expanded;
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::formats::activity::{Activity, NodeKind};
 
 #[derive(pest_derive::Parser)]
@@ -20,19 +19,19 @@ pub(super) struct Statement<'a> {
     pub span: Span,
 }
 
-/// Takes a statement off the front of `rest`. Going one by one keeps memory flat, and stops at the
-/// first label that never ends instead of searching for the end of each.
+/// Takes a statement off the front of `rest`, which is a range of the expanded text. Going one by one keeps
+/// memory flat, and stops at the first label that never ends instead of searching for the end of each.
 pub(super) fn next_statement<'a>(
     syntax: Rule,
-    source: &'a Arc<Source>,
+    body: &'a Expanded,
     rest: &mut Range<usize>,
 ) -> Result<Option<Statement<'a>>> {
-    let mut pairs = Grammar::parse(syntax, &source.text()[rest.clone()])
-        .map_err(|error| source.span(rest.clone()).error(error.variant.message()))?;
+    let mut pairs = Grammar::parse(syntax, &body.text()[rest.clone()])
+        .map_err(|error| body.span(rest.clone()).error(error.variant.message()))?;
     let Some(pair) = pairs.next().filter(|pair| pair.as_rule() != Rule::EOI) else { return Ok(None) };
-    let span = source.span(rest.start + pair.as_span().start()..rest.start + pair.as_span().end());
-    rest.start = span.range.end;
-    Ok(Some(Statement { pair, span }))
+    let range = rest.start + pair.as_span().start()..rest.start + pair.as_span().end();
+    rest.start = range.end;
+    Ok(Some(Statement { pair, span: body.span(range) }))
 }
 
 pub(super) fn is_activity_line(line: &str) -> bool {
@@ -65,16 +64,22 @@ impl Statement<'_> {
         text.trim().lines().map(str::trim).collect::<Vec<_>>().join("\n")
     }
 
+    /// The text of the first of these parts that there is.
+    pub fn first_text(&self, rules: &[Rule]) -> String {
+        rules.iter().find(|&&rule| self.has(rule)).map(|&rule| self.text(rule)).unwrap_or_default()
+    }
+
     /// An action's shape can make it a signal or an object.
     pub fn action_kind(&self) -> NodeKind<'static> {
         let mut shapes = self.parts(Rule::terminator).chain(self.parts(Rule::stereotype));
         let kind = shapes.find_map(|shape| match shape.to_lowercase().replace(' ', "").as_str() {
-            ">" | "<<output>>" | "<<sendsignal>>" => Some("SendSignalAction"),
-            "<" | "<<input>>" | "<<acceptevent>>" | "<<timeevent>>" | "<<trigger>>" => Some("AcceptEventAction"),
-            "<<object>>" | "<<objectsignal>>" => Some("ObjectNode"),
+            ">" | "<<output>>" | "<<sendsignal>>" => Some(NodeKind::Send),
+            "<" | "<<input>>" | "<<acceptevent>>" | "<<trigger>>" => Some(NodeKind::Accept),
+            "<<timeevent>>" => Some(NodeKind::Timer),
+            "<<object>>" | "<<objectsignal>>" => Some(NodeKind::Object),
             _ => None,
         });
-        kind.map_or(NodeKind::Action, NodeKind::Other)
+        kind.unwrap_or(NodeKind::Action)
     }
 
     /// A line of a label that was likely meant as a statement. PlantUML, too, reads it as text.
@@ -87,21 +92,19 @@ impl Statement<'_> {
     /// Explains a later error, since what a label swallows is missing from the blocks around it.
     pub fn missing_semicolon_hint(&self) -> Option<String> {
         let swallowed = self.swallowed_line()?;
-        let label = self.span.text().lines().enumerate().skip(1).take_while(|(_, line)| line.trim() != swallowed);
+        let label = self.pair.as_str().lines().enumerate().skip(1).take_while(|(_, line)| line.trim() != swallowed);
         let last = label.filter(|(_, line)| !line.trim().is_empty()).last().map_or(0, |(offset, _)| offset);
         let line = self.span.line() + last;
         Some(format!("line {line} does not end in `;`, so `{swallowed}` after it is read as part of its label"))
     }
 
     /// For the statements that are no part of the flow, which both syntaxes share.
-    pub fn apply_to_diagram(&self, activity: &mut Activity<'_>, ids: &LineIds) -> Result<()> {
+    pub fn apply_to_diagram(&self, activity: &mut Activity<'_>) -> Result<()> {
         match self.rule() {
             Rule::title if activity.model.name.is_empty() => {
                 activity.model.name = self.text(Rule::line).replace('\n', " ")
             }
             Rule::title | Rule::decoration => {}
-            Rule::include => activity.ignore(ids.line(), "the included file is not read"),
-            Rule::definition => activity.ignore(ids.line(), "this definition is not expanded where it is used"),
             _ => return Err(self.refusal()),
         }
         Ok(())
@@ -109,17 +112,9 @@ impl Statement<'_> {
 
     /// Why a statement that has no meaning here is refused.
     fn refusal(&self) -> Diagnostic {
-        let text = self.span.text();
+        let text = self.pair.as_str();
         let word = text.split_whitespace().next().unwrap_or("");
         let (message, hint) = match self.rule() {
-            Rule::preprocessor => (
-                format!("the preprocessor's `{word}` is not supported"),
-                "expand it with `plantuml -preproc`, and check the result",
-            ),
-            Rule::jump => (format!("`{word}` is not supported"), "write the jump with `repeat`, `while` or `break`"),
-            Rule::connector => {
-                (format!("the connector `{word}` is not supported"), "write the flow in one piece, without connectors")
-            }
             Rule::unclosed if text.starts_with([':', '#', '-']) => {
                 ("this label never ends".to_owned(), "add `;` at the end of its last line")
             }
@@ -128,7 +123,10 @@ impl Statement<'_> {
             }
             _ => {
                 let keyword = word.split('(').next().unwrap_or(word);
-                let error = self.span.error("this is no statement of a PlantUML activity diagram");
+                let mut error = self.span.error("this is no statement of a PlantUML activity diagram");
+                if !self.span.text().contains(text) {
+                    error = error.remark(format!("the preprocessor makes `{text}` of it"));
+                }
                 return match KEYWORDS.iter().any(|known| known.eq_ignore_ascii_case(keyword)) {
                     true => error.hint("conditions and labels go in brackets, as in `if (paid?) then (yes)`"),
                     false => error.suggest(keyword, KEYWORDS).hint("an action is written `:text;`"),
@@ -139,7 +137,7 @@ impl Statement<'_> {
     }
 }
 
-const KEYWORDS: [&str; 22] = [
+const KEYWORDS: [&str; 24] = [
     "start",
     "stop",
     "end",
@@ -157,6 +155,8 @@ const KEYWORDS: [&str; 22] = [
     "repeat",
     "backward",
     "break",
+    "goto",
+    "label",
     "fork",
     "split",
     "partition",

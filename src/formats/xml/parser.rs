@@ -135,6 +135,12 @@ impl<'a> Parser<'a> {
     #[cold]
     fn malformed(&self, bytes: &Range<usize>, cause: impl Display) -> Diagnostic {
         let error = self.tree.source.span(bytes.clone()).error(format!("malformed XML: {cause}"));
-        if bytes.end >= self.tree.source.text().len() && !self.open.is_empty() { error.hint(CUT_SHORT) } else { error }
+        if bytes.end >= self.tree.source.text().len() && !self.open.is_empty() {
+            return error.hint(CUT_SHORT);
+        }
+        match unescape(self.tree.source.span(bytes.clone()).text()) {
+            Ok(_) => error,
+            Err(_) => error.hint("only XML's own entities are read; write the text itself, and `&` as `&amp;`"),
+        }
     }
 }
