@@ -70,7 +70,7 @@ pub struct Check {
     /// Files (.uml, PlantUML, .ron), or folders of them
     #[arg(required = true, value_name = "MODEL")]
     pub models: Vec<PathBuf>,
-    /// Also write the marked model (.svg, .dot, .ron, .graphml) or the report (.json, .sarif, .txt)
+    /// Also write the marked model (.svg, .png, .dot, .ron, .graphml) or the report (.json, .sarif, .txt)
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     #[arg(long, default_value = "text")]
@@ -176,7 +176,7 @@ pub struct Rewrite {
     /// A folder, a file, or the name of a shipped rule set
     #[arg(value_name = "RULES")]
     pub rule_set: PathBuf,
-    /// Write the graph (.svg, .dot, .ron, .json, .graphml), the steps (.html), or the emitted text (any other name)
+    /// Write the graph (.svg, .png, .dot, .ron, .json, .graphml), the steps (.html), or the emitted text (any other name)
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     #[arg(long, default_value = "text")]
@@ -202,7 +202,7 @@ pub struct Explore {
     /// A folder, a file, or the name of a shipped rule set
     #[arg(value_name = "RULES")]
     pub rule_set: PathBuf,
-    /// Draw the stuck graphs (.svg, .dot)
+    /// Draw the stuck graphs (.svg, .png, .dot)
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     #[arg(long, default_value = "text")]
@@ -288,7 +288,7 @@ pub struct Draw {
     /// Draw only the rule with this name
     #[arg(long, value_name = "NAME")]
     pub only: Option<String>,
-    /// An .svg or .dot file [default: SVG on standard output]
+    /// An .svg, .png or .dot file [default: SVG on standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     /// A folder of rule sets and metamodels that it needs
@@ -309,7 +309,7 @@ pub struct Why {
 #[derive(clap::Args)]
 pub struct Convert {
     pub model: PathBuf,
-    /// A .ron, .json, .graphml, .dot or .svg file [default: RON on standard output]
+    /// A .ron, .json, .graphml, .dot, .svg or .png file [default: RON on standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     /// The metamodel of a file that names none, such as plain EMF XMI

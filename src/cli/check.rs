@@ -154,7 +154,7 @@ fn model_files(path: &Path) -> Result<Vec<PathBuf>> {
     }
 }
 
-fn marked_models(file: &Path, results: &[Checked]) -> Result<String> {
+fn marked_models(file: &Path, results: &[Checked]) -> Result<Vec<u8>> {
     let captions: Vec<_> = results.iter().map(report::caption).collect();
     let pictures = results.iter().zip(&captions).filter_map(|(checked, caption)| {
         Some((checked.id.as_str(), Picture { title: &checked.name, caption, graph: checked.marked.as_ref()? }))

@@ -11,7 +11,8 @@ use regraft::pipeline::Library;
 use super::Status;
 
 /// The extensions under which a graph can be written, apart from `json`, which `check` has for its report.
-pub const GRAPH_FORMATS: [&str; 5] = ["svg", "dot", "gv", "ron", "graphml"];
+pub const GRAPH_FORMATS: [&str; 6] = ["svg", "png", "dot", "gv", "ron", "graphml"];
+pub const PICTURE_FORMATS: [&str; 4] = ["svg", "png", "dot", "gv"];
 
 pub fn extension(file: &Path) -> String {
     file.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default()
@@ -27,19 +28,27 @@ pub fn expect_formats(files: &[PathBuf], known: &[&str]) -> Result<()> {
 }
 
 /// Graphs in the format that a file's name asks for, each with its model's id.
-pub fn graphs(file: &Path, pictures: Vec<(&str, Picture<'_>)>) -> Result<String> {
+pub fn graphs(file: &Path, pictures: Vec<(&str, Picture<'_>)>) -> Result<Vec<u8>> {
     let (ids, pictures): (Vec<_>, Vec<_>) = pictures.into_iter().unzip();
     let write = match extension(file).as_str() {
-        "svg" => return Ok(draw::svg(&pictures)),
         "ron" => formats::write_ron,
         "json" => formats::write_json,
         "graphml" => formats::write_graphml,
-        _ => return Ok(draw::dot(&pictures)),
+        _ => return drawing(file, &pictures, 1),
     };
     match pictures.as_slice() {
-        [picture] => Ok(write(picture.title, ids[0], picture.graph)),
+        [picture] => Ok(write(picture.title, ids[0], picture.graph).into()),
         _ => Err(Diagnostic::new(format!("{} can hold one model, and there are {}", file.display(), pictures.len()))
             .hint("pick one with --only")),
+    }
+}
+
+/// Pictures in the format that a file's name asks for, in rows of this many.
+pub fn drawing(file: &Path, pictures: &[Picture<'_>], columns: usize) -> Result<Vec<u8>> {
+    match extension(file).as_str() {
+        "svg" => Ok(draw::svg_in_columns(pictures, columns).into()),
+        "png" => draw::png(&draw::svg_in_columns(pictures, columns)),
+        _ => Ok(draw::dot(pictures).into()),
     }
 }
 

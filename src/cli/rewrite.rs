@@ -132,7 +132,7 @@ pub fn rewrite(args: &Rewrite) -> Result<()> {
 }
 
 pub fn explore(args: &Explore) -> Result<Status> {
-    output::expect_formats(&args.output, &["svg", "dot", "gv"])?;
+    output::expect_formats(&args.output, &output::PICTURE_FORMATS)?;
     let mut library = Library::new(&args.input.common.rules)?;
     let rules = library.open(&args.rule_set)?;
     let model = args.input.model_for(&library, &rules)?;

@@ -56,7 +56,7 @@ pub fn convert(args: &Convert) -> Result<()> {
         )
     };
     match args.output.as_slice() {
-        [] => output::print(&render(Path::new("model.ron"))?),
+        [] => output::print(&String::from_utf8_lossy(&render(Path::new("model.ron"))?)),
         files => files.iter().try_for_each(|file| output::write(file, render(file)?)),
     }
 }

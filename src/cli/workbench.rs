@@ -10,7 +10,7 @@ use regraft::report;
 
 use super::Status;
 use super::args::{Draw, Lint, Rules, Test, Why};
-use super::output::{self, extension};
+use super::output::{self};
 
 const TEMPLATES: [(&str, &str); 4] = [
     ("metamodel.ron", include_str!("../../templates/metamodel.ron")),
@@ -82,7 +82,7 @@ fn lint(args: &Lint) -> Result<Status> {
 }
 
 fn draw(args: &Draw) -> Result<()> {
-    output::expect_formats(&args.output, &["svg", "dot", "gv"])?;
+    output::expect_formats(&args.output, &output::PICTURE_FORMATS)?;
     let mut library = Library::new(&args.rules)?;
     let rules = library.open(&args.rule_set)?;
     let sketches = library.grammar(&rules)?.sketches(args.only.as_deref())?;
@@ -90,11 +90,9 @@ fn draw(args: &Draw) -> Result<()> {
         .iter()
         .map(|sketch| Picture { title: &sketch.title, caption: &sketch.caption, graph: &sketch.graph })
         .collect();
-    let render =
-        |file: &Path| if extension(file) == "svg" { draw::svg_in_columns(&pictures, 2) } else { draw::dot(&pictures) };
     match args.output.as_slice() {
-        [] => output::print(&render(Path::new("rules.svg"))),
-        files => files.iter().try_for_each(|file| output::write(file, render(file))),
+        [] => output::print(&draw::svg_in_columns(&pictures, 2)),
+        files => files.iter().try_for_each(|file| output::write(file, output::drawing(file, &pictures, 2)?)),
     }
 }
 

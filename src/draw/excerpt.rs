@@ -5,25 +5,27 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::layout;
 use super::scene::{Marks, Scene, is_visible, visible_edges, visible_nodes};
-use crate::graph::{Direction, EdgeId, Element, Graph, NodeId};
+use crate::graph::{Direction, EdgeId, Element, Graph, Line, NodeId, Shape};
 
-/// An SVG picture of a graph with more visible nodes shows only a part of it.
+/// An SVG picture of a graph with more visible nodes, apart from those on borders, shows only a part of it.
 pub const MAX_NODES: usize = 400;
 /// An SVG picture of a graph with more visible edges shows only a part of it.
 pub const MAX_EDGES: usize = 600;
 
+const MAX_PORTS: usize = 800;
 /// A part is there to be read, so it is well below the limits.
 const PART_NODES: usize = 80;
 /// How many edges are followed from one node in one direction, so that a hub does not take the whole part.
 const FAN: usize = 12;
 
-/// The scene, and a line for the caption if it is not the whole graph.
-pub fn choose(graph: &Graph) -> (Scene<'_>, Option<String>) {
+/// The panels, and a line for the caption if they are not the whole graph.
+pub fn choose(graph: &Graph) -> (Vec<Scene<'_>>, Option<String>) {
     let (nodes, edges) = (visible_nodes(graph).count(), visible_edges(graph).count());
-    if nodes <= MAX_NODES && edges <= MAX_EDGES {
-        let scene = Scene::whole(graph);
-        if layout::is_affordable(&scene) {
-            return (scene, None);
+    let standing = || visible_nodes(graph).filter(|&node| graph.host(node) == node).count();
+    if nodes <= MAX_NODES + MAX_PORTS && edges <= MAX_EDGES && standing() <= MAX_NODES {
+        let panels = Scene::whole(graph).into_panels();
+        if layout::is_affordable(&panels) {
+            return (panels, None);
         }
     }
     let marked = marked_elements(graph);
@@ -31,9 +33,9 @@ pub fn choose(graph: &Graph) -> (Scene<'_>, Option<String>) {
     loop {
         let mut part = Part { graph, room, nodes: BTreeSet::new(), edges: BTreeSet::new(), frontier: VecDeque::new() };
         part.fill(&marked);
-        let scene = part.scene();
-        if room == 1 || layout::is_affordable(&scene) {
-            return (scene, Some(part.notice(nodes, edges, &marked)));
+        let panels = part.scene().into_panels();
+        if room == 1 || layout::is_affordable(&panels) {
+            return (panels, Some(part.notice(nodes, edges, &marked)));
         }
         room /= 2;
     }
@@ -92,6 +94,14 @@ impl<'a> Part<'a> {
                 });
                 edges.into_iter().take(FAN).for_each(|edge| self.add(edge.into()));
             }
+            // A flow goes on through the ports of a node, and into a frame that it meets.
+            let tied =
+                graph.all_edges_at(node, Direction::In).filter(|&edge| match graph.declaration(edge).look.line {
+                    Line::OnBorder => true,
+                    Line::Inside => graph.declaration(node).look.shape == Shape::DashedFrame,
+                    _ => false,
+                });
+            tied.take(FAN).for_each(|edge| self.add(graph.source(edge).into()));
         }
     }
 
@@ -99,8 +109,21 @@ impl<'a> Part<'a> {
     fn add(&mut self, element: Element) {
         match element {
             Element::Node(node) => {
-                if self.nodes.len() < self.room && self.nodes.insert(node) {
-                    self.frontier.push_back(node);
+                // A node comes with its host and its containers, or not at all.
+                let mut wanted = vec![node];
+                let mut next = 0;
+                while let Some(&inner) = wanted.get(next).filter(|_| wanted.len() <= self.room) {
+                    for outer in self.graph.containers(inner).chain([self.graph.host(inner)]) {
+                        if !wanted.contains(&outer) {
+                            wanted.push(outer);
+                        }
+                    }
+                    next += 1;
+                }
+                wanted.retain(|&node| !self.nodes.contains(&node) && !self.graph.declaration(node).look.hidden);
+                if self.nodes.len() + wanted.len() <= self.room {
+                    self.nodes.extend(&wanted);
+                    self.frontier.extend(wanted);
                 }
             }
             Element::Edge(edge) if self.edges.len() < 2 * self.room => {
@@ -117,6 +140,8 @@ impl<'a> Part<'a> {
     fn scene(&self) -> Scene<'a> {
         let mut scene = Scene::new(self.graph, self.nodes.iter().copied(), self.edges.iter().copied());
         for (figure, &node) in self.nodes.iter().enumerate() {
+            // A part is laid out afresh, since its stubs have no place in the model's own diagram.
+            scene.figures[figure].bounds = None;
             for direction in [Direction::In, Direction::Out] {
                 let cut = visible_edges_at(self.graph, node, direction).filter(|edge| !self.edges.contains(edge));
                 if let count @ 1.. = cut.count() {

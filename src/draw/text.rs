@@ -22,6 +22,8 @@ pub const HEADING: Font = Font { size: 17.0, bold: true, max_lines: 4 };
 pub const CAPTION: Font = Font { size: 13.0, bold: false, max_lines: 12 };
 pub const NAME: Font = Font { size: 13.0, bold: false, max_lines: 12 };
 pub const NOTE: Font = Font { size: 12.0, bold: false, max_lines: 12 };
+pub const PORT: Font = Font { size: 10.0, bold: false, max_lines: 3 };
+pub const TITLE: Font = Font { size: 12.0, bold: true, max_lines: 3 };
 pub const BADGE: Font = Font { size: 11.0, bold: true, max_lines: 1 };
 
 /// Wrapped text.
@@ -39,6 +41,23 @@ impl Paragraph {
 }
 
 impl Font {
+    pub fn sized(self, size: f64) -> Self {
+        Self { size, ..self }
+    }
+
+    /// Whether the text wraps at this width with no word cut at a place that makes no sense.
+    pub fn keeps_words(self, text: &str, width: f64) -> bool {
+        let lines = self.wrap(text, width).lines;
+        lines.windows(2).all(|pair| match (pair[0].chars().last(), pair[1].chars().next()) {
+            (Some(last), Some(first)) if last.is_alphabetic() && first.is_lowercase() => {
+                let [before, after] =
+                    [pair[0].rsplit(' ').next(), pair[1].split(' ').next()].map(Option::unwrap_or_default);
+                !text.contains(&[before, after].concat())
+            }
+            _ => true,
+        })
+    }
+
     pub fn line_height(self) -> f64 {
         (self.size * 1.25).round()
     }

@@ -1,5 +1,7 @@
 //! How a type is drawn.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::{Direction, Element, Graph, NodeId};
@@ -20,6 +22,26 @@ pub struct Look {
     pub label: Vec<String>,
     /// Left out of pictures, and so are the edges of a hidden node.
     pub hidden: bool,
+    /// A node that no line meets goes to the bottom, of its host or of the picture, and not to the top.
+    pub sinks: bool,
+    /// What changes in pictures where the named attribute differs from its default.
+    pub when: BTreeMap<String, Variation>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Variation {
+    #[serde(deserialize_with = "present")]
+    pub shape: Option<Shape>,
+    #[serde(deserialize_with = "present")]
+    pub line: Option<Line>,
+    /// More lines for the label.
+    pub label: Vec<String>,
+}
+
+/// Spares the file its `Some(..)`.
+fn present<'de, T: Deserialize<'de>, D: serde::Deserializer<'de>>(from: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(from).map(Some)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -54,10 +76,14 @@ pub enum Line {
     Solid,
     Dashed,
     Dotted,
+    /// Solid, with a bolt of lightning in it.
+    Zigzag,
     /// No line: the source sits on the target's border, and findings count it as a part of that.
     OnBorder,
     /// No line: the source lies inside the target.
     Inside,
+    /// No line: the target shows the source in detail. The source names it, and bears a rake.
+    Detail,
 }
 
 impl Graph {
@@ -71,6 +97,11 @@ impl Graph {
         self.targets_by(node, Line::Inside)
     }
 
+    /// The node that shows this one in detail.
+    pub fn detail(&self, node: NodeId) -> Option<NodeId> {
+        self.targets_by(node, Line::Detail).next()
+    }
+
     fn targets_by(&self, node: NodeId, line: Line) -> impl Iterator<Item = NodeId> + '_ {
         let families = self.metamodel().types().filter(move |(_, ty)| ty.look.line == line);
         families.flat_map(move |(ty, _)| self.edges_at(node, ty, Direction::Out)).map(|edge| self.target(edge))
@@ -80,6 +111,20 @@ impl Graph {
     pub fn label(&self, element: impl Into<Element>) -> Vec<String> {
         let element = element.into();
         self.declaration(element).look.label.iter().filter_map(|template| fill_in(template, self, element)).collect()
+    }
+
+    /// An element's look with the variations that apply to it, and with its label filled in.
+    pub fn look(&self, element: impl Into<Element>) -> Look {
+        let element = element.into();
+        let ty = self.declaration(element);
+        let mut look = Look { label: self.label(element), when: BTreeMap::new(), ..ty.look };
+        let is_set = |name: &str| ty.attribute(name).is_ok_and(|it| self.value(element, it.id) != Some(&it.default));
+        for (_, variation) in ty.look.when.iter().filter(|(name, _)| is_set(name)) {
+            look.shape = variation.shape.unwrap_or(look.shape);
+            look.line = variation.line.unwrap_or(look.line);
+            look.label.extend(variation.label.iter().filter_map(|template| fill_in(template, self, element)));
+        }
+        look
     }
 }
 

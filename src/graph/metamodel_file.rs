@@ -205,7 +205,10 @@ impl Metamodel {
             .clone()
             .or_else(|| parents.first().map(|&parent| self[parent].look.clone()))
             .unwrap_or_default();
-        for line in &ty.look.label {
+        for name in ty.look.when.keys() {
+            ty.attribute(name).map_err(|error| error.at(ty.span.clone()).hint("its look has that under `when`"))?;
+        }
+        for line in ty.look.label.iter().chain(ty.look.when.values().flat_map(|variation| &variation.label)) {
             for name in
                 line.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)).filter(|&name| name != "type")
             {

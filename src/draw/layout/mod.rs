@@ -1,40 +1,47 @@
-//! Gives everything in a scene its place.
-//!
-//! The picture is a stack of horizontal bands, one for each rank. Figures and notes lie inside a band,
-//! and a line crosses a band straight down, in a lane of its own. Lines move sideways only in the gaps
-//! between the bands, or over a stretch of a band that is known to be free. So no line runs through a
-//! figure or a text.
-//!
-//! The steps are `ranks`, `columns`, `lanes`, `ports` and `route`.
+//! Gives everything in a scene its place: the one that it has in the model's `own` diagram, or else an
+//! `auto`matic one.
 
-mod bands;
-mod body;
-mod columns;
-mod lanes;
-mod ports;
-mod ranks;
-mod route;
+mod auto;
+mod own;
 
-use super::geometry::{Point, Rect, Size};
+use super::geometry::{Point, Rect, Size, cheapest, point};
 use super::scene::Scene;
-use bands::Bands;
-use body::Body;
-use ports::Port;
-use ranks::Downward;
+use super::text::Paragraph;
 
 /// Between a note and the line or figure that it belongs to.
 const NOTE_GAP: f64 = 7.0;
+/// Around the title in a lane's header.
+const HEADER_PADDING: f64 = 6.0;
+const PANEL_GAP: f64 = 40.0;
+/// Panels go side by side up to this width.
+const PAGE_WIDTH: f64 = 1300.0;
 
-/// Where a note is, and on which side of its owner: -1 for left, 1 for right.
+/// Where a note is, and on which side of its owner: -1 for left, 1 for right, 0 for neither.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NotePlace {
     pub frame: Rect,
     pub side: f64,
+    /// It reads from the bottom up.
+    pub is_turned: bool,
+    /// There was no free place, so it needs a backing.
+    pub is_crowded: bool,
+}
+
+impl NotePlace {
+    fn beside(anchor: Point, side: f64, size: Size) -> Self {
+        Self { frame: Rect::beside(anchor, side, size), side, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct FigurePlace {
+    /// An index of [`Scene::figures`].
+    pub figure: usize,
     pub frame: Rect,
+    /// The text inside, wrapped for this frame.
+    pub text: Option<Paragraph>,
+    /// The strip that holds a lane's title.
+    pub header: Option<Rect>,
     pub note: NotePlace,
 }
 
@@ -45,22 +52,34 @@ pub struct ArrowPlace {
     pub note: NotePlace,
 }
 
-/// In the order of the scene.
 pub struct Layout {
+    /// A frame that is drawn in pieces has several.
     pub figures: Vec<FigurePlace>,
+    /// In the order of the scene.
     pub arrows: Vec<ArrowPlace>,
 }
 
 impl Layout {
-    pub fn of(scene: &Scene<'_>) -> Self {
-        let mut plan = Plan::new(scene);
-        plan.line_up();
-        plan.claim_all();
-        plan.stretch_bars();
-        plan.attach();
-        plan.move_notes_to_sources();
-        plan.straighten();
-        plan.route(scene.arrows.len())
+    /// One for each panel, all clear of each other.
+    pub fn of(panels: &[Scene<'_>]) -> Vec<Self> {
+        let mut layouts: Vec<_> =
+            panels.iter().map(|it| own::lay_out(it).unwrap_or_else(|| auto::lay_out(it))).collect();
+        let page = layouts.iter().map(|layout| layout.bounds().size.width).fold(PAGE_WIDTH, f64::max);
+        let mut taken: Vec<Rect> = Vec::new();
+        for layout in &mut layouts {
+            let bounds = layout.bounds();
+            let Size { width, height } = bounds.size;
+            let lefts = [0.0].into_iter().chain(taken.iter().map(|other| other.right() + PANEL_GAP));
+            let places = lefts.filter(|left| left + width <= page).map(|left| {
+                let over =
+                    taken.iter().filter(|it| it.left() < left + width + PANEL_GAP && left < it.right() + PANEL_GAP);
+                Rect::new(left, over.map(|other| other.bottom() + PANEL_GAP).fold(0.0, f64::max), width, height)
+            });
+            let place = cheapest(places, |place| place.top()).map_or(bounds, |(place, _)| place);
+            layout.shift(point((place.left() - bounds.left()).round(), (place.top() - bounds.top()).round()));
+            taken.push(place);
+        }
+        layouts
     }
 
     pub fn bounds(&self) -> Rect {
@@ -69,77 +88,19 @@ impl Layout {
         let lines = self.arrows.iter().flat_map(|arrow| arrow.points.iter().copied());
         Rect::around(frames.filter(|frame| frame.size.height > 0.0).flat_map(Rect::corners).chain(lines))
     }
-}
 
-/// Whether the layout will take about a second at most.
-pub fn is_affordable(scene: &Scene<'_>) -> bool {
-    ranks::is_affordable(scene.figures.len(), &between_figures(scene).1)
-}
-
-/// The arrows that are no self-loops, and their ends.
-fn between_figures(scene: &Scene<'_>) -> (Vec<usize>, Vec<(usize, usize)>) {
-    let ends = scene.arrows.iter().map(|arrow| (arrow.source, arrow.target));
-    ends.enumerate().filter(|(_, (source, target))| source != target).unzip()
-}
-
-/// An arrow between two figures, seen from the top down.
-struct Link {
-    arrow: usize,
-    ends: Downward,
-    /// The band of the first lane.
-    first_band: usize,
-    /// An `x` for each band between the ends; never empty.
-    lanes: Vec<f64>,
-    note: Size,
-    note_lane: usize,
-    note_side: f64,
-    /// At the upper figure, then at the lower.
-    ports: [Port; 2],
-}
-
-/// A layout in the making. It has no `y` until the last step.
-struct Plan {
-    bodies: Vec<Body>,
-    links: Vec<Link>,
-    bands: Bands,
-}
-
-impl Plan {
-    fn new(scene: &Scene<'_>) -> Self {
-        let (arrows, ends) = between_figures(scene);
-        let ends = ranks::turn_downward(scene.figures.len(), &ends);
-        let mut bodies: Vec<_> = scene.figures.iter().map(Body::new).collect();
-        for (index, arrow) in scene.arrows.iter().enumerate().filter(|(_, arrow)| arrow.source == arrow.target) {
-            bodies[arrow.source].loops.push((index, arrow.note.size()));
-        }
-        for (link, ends) in ends.iter().enumerate() {
-            bodies[ends.upper].below.push(link);
-            bodies[ends.lower].above.push(link);
-        }
-        bodies.iter_mut().for_each(Body::make_room_for_lines);
-
-        let note = |arrow: usize| scene.arrows[arrow].note.size();
-        let widths: Vec<_> = bodies.iter().map(Body::reserved_width).collect();
-        let edges: Vec<_> = ends.iter().zip(&arrows).map(|(&ends, &arrow)| (ends, room_for(note(arrow)))).collect();
-        let (places, courses) = ranks::arrange(&widths, &edges);
-        for (body, place) in bodies.iter_mut().zip(&places) {
-            (body.band, body.frame.centre.x) = (place.rank, place.x);
-        }
-        let links = arrows.into_iter().zip(ends).zip(courses).map(|((arrow, ends), course)| Link {
-            arrow,
-            ends,
-            first_band: places[ends.upper].rank + 1,
-            lanes: course.lanes,
-            note: note(arrow),
-            note_lane: course.label_lane,
-            note_side: 1.0,
-            ports: [Port::default(); 2],
-        });
-        Self { bodies, links: links.collect(), bands: Bands::default() }
+    fn shift(&mut self, by: Point) {
+        let frames = self
+            .figures
+            .iter_mut()
+            .flat_map(|it| [&mut it.frame, &mut it.note.frame].into_iter().chain(&mut it.header));
+        let lines = self.arrows.iter_mut().flat_map(|it| it.points.iter_mut().chain([&mut it.note.frame.centre]));
+        frames.map(|frame| &mut frame.centre).chain(lines).for_each(|point| *point = point.moved(by));
     }
 }
 
-/// The width that a note takes beside its owner.
-fn room_for(note: Size) -> f64 {
-    if note.height > 0.0 { note.width + NOTE_GAP } else { 0.0 }
+/// Whether the layout will take about a second at most.
+pub fn is_affordable(panels: &[Scene<'_>]) -> bool {
+    let automatic = panels.iter().filter(|panel| !own::is_usable(panel));
+    automatic.map(auto::effort).sum::<usize>() <= auto::MAX_EFFORT
 }

@@ -4,7 +4,7 @@ mod canvas;
 mod elements;
 
 use super::colour::{INK, MUTED, PAPER};
-use super::geometry::point;
+use super::geometry::{Rect, point};
 use super::layout::Layout;
 use super::text::{CAPTION, HEADING};
 use super::{Picture, excerpt};
@@ -50,9 +50,9 @@ pub fn svg_in_columns(pictures: &[Picture<'_>], columns: usize) -> String {
 
 /// Draws from `y` down, and moves it on. Returns the width.
 fn draw(canvas: &mut Canvas, picture: &Picture<'_>, left: f64, y: &mut f64) -> f64 {
-    let (scene, notice) = excerpt::choose(picture.graph);
-    let layout = Layout::of(&scene);
-    let bounds = layout.bounds();
+    let (panels, notice) = excerpt::choose(picture.graph);
+    let layouts = Layout::of(&panels);
+    let bounds = Rect::hull(layouts.iter().map(Layout::bounds));
 
     let text_width = bounds.size.width.clamp(MIN_TEXT_WIDTH, MAX_TEXT_WIDTH);
     let (shown, omitted) = picture.caption.split_at(picture.caption.len().min(MAX_CAPTION_LINES));
@@ -68,7 +68,7 @@ fn draw(canvas: &mut Canvas, picture: &Picture<'_>, left: f64, y: &mut f64) -> f
         *y += paragraph.size().height + 5.0;
     }
 
-    if !scene.figures.is_empty() {
+    if !panels.is_empty() {
         *y += if *y > top { 16.0 } else { 0.0 };
         let shift =
             point((left + (width - bounds.size.width) / 2.0 - bounds.left()).round(), (*y - bounds.top()).round());
@@ -76,7 +76,7 @@ fn draw(canvas: &mut Canvas, picture: &Picture<'_>, left: f64, y: &mut f64) -> f
         canvas.line(format_args!(
             r#"<g transform="translate({shift})" fill="{PAPER}" stroke="{INK}" stroke-linejoin="round" stroke-linecap="round">"#
         ));
-        elements::draw(canvas, picture.graph, &scene, &layout);
+        panels.iter().zip(&layouts).for_each(|(scene, layout)| elements::draw(canvas, picture.graph, scene, layout));
         canvas.line("</g>");
         *y += bounds.size.height;
     }

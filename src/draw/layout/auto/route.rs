@@ -1,8 +1,9 @@
 //! Stacks the bands, and leads the lines through the gaps between them.
 
 use super::bands::Stretch;
-use super::{ArrowPlace, FigurePlace, Layout, Link, NOTE_GAP, NotePlace, Plan};
-use crate::draw::geometry::{Point, Rect, point};
+use super::{Link, Plan};
+use crate::draw::geometry::{Point, point, without_straight_corners};
+use crate::draw::layout::{ArrowPlace, FigurePlace, Layout, NOTE_GAP, NotePlace};
 
 const PLAIN_GAP: f64 = 17.0;
 /// Between a track and a band of figures: room for a bend and an arrowhead.
@@ -27,6 +28,8 @@ struct Jog {
 struct Row {
     /// Above the band's middle, and below.
     heights: [f64; 2],
+    /// Above the headers of the swimlanes that begin here.
+    top: f64,
     middle: f64,
     jogs: Vec<Jog>,
     first_track: f64,
@@ -44,12 +47,18 @@ impl Plan {
         for (index, link) in self.links.iter().enumerate() {
             let y = rows[link.first_band + link.note_lane].middle;
             let anchor = point(link.lanes[link.note_lane] + link.note_side * NOTE_GAP, y);
-            let note = NotePlace { frame: Rect::beside(anchor, link.note_side, link.note), side: link.note_side };
+            let note = NotePlace::beside(anchor, link.note_side, link.note);
             arrows[link.arrow] = ArrowPlace { points: self.corners(index, &rows), note };
         }
         arrows.iter_mut().for_each(|arrow| arrow.points = without_straight_corners(&arrow.points));
-        let figures = self.bodies.iter().map(|body| FigurePlace { frame: body.frame, note: body.note_place() });
-        Layout { figures: figures.collect(), arrows }
+        let extents: Vec<_> = rows.iter().map(|row| [row.top, row.middle + row.heights[1]]).collect();
+        let mut figures = self.room_places(&extents);
+        for body in &self.bodies {
+            let (frame, text, note) = (body.frame, body.text.clone(), body.note_place());
+            figures.extend(body.figure.map(|figure| FigurePlace { figure, frame, text, header: None, note }));
+            figures.extend(body.pin_places());
+        }
+        Layout { figures, arrows }
     }
 
     fn rows(&self) -> Vec<Row> {
@@ -70,9 +79,9 @@ impl Plan {
                 });
             }
         }
-        let mut y = 0.0;
+        let (mut y, headroom) = (0.0, self.headroom());
         for (band, row) in rows.iter_mut().enumerate() {
-            row.middle = y + row.heights[0];
+            (row.top, row.middle) = (y, y + headroom[band] + row.heights[0]);
             y = row.middle + row.heights[1];
             row.first_track = y + if band % 2 == 0 { FIGURE_MARGIN } else { NOTE_MARGIN };
             y += match assign_tracks(&mut row.jogs) {
@@ -109,9 +118,11 @@ impl Plan {
         let (body, face) = if end == 0 { (link.ends.upper, 1.0) } else { (link.ends.lower, -1.0) };
         let (body, port) = (&self.bodies[body], link.ports[end]);
         let middle = body.frame.centre.y;
-        match port.side {
-            Some(side) => vec![body.outline_at_y(middle, side), point(port.x, middle)],
-            None => vec![body.outline_at_x(port.x, face)],
+        match (link.pins[end], port.detour, port.side) {
+            (Some(pin), Some(number), _) => body.detour(pin, number, port.x),
+            (Some(pin), None, _) => vec![body.pin_tip(pin)],
+            (None, _, Some(side)) => vec![body.outline_at_y(middle, side), point(port.x, middle)],
+            (None, _, None) => vec![body.outline_at_x(port.x, face)],
         }
     }
 }
@@ -141,17 +152,4 @@ fn assign_tracks(jogs: &mut [Jog]) -> Option<usize> {
         jogs[index].track = (!is_slant).then_some(track);
     }
     jogs.iter().filter_map(|jog| jog.track).max()
-}
-
-fn without_straight_corners(points: &[Point]) -> Vec<Point> {
-    let mut kept: Vec<Point> = Vec::new();
-    for &next in points {
-        if let [.., a, b] = kept[..]
-            && a.distance(b) + b.distance(next) - a.distance(next) < 1e-3
-        {
-            kept.pop();
-        }
-        kept.push(next);
-    }
-    kept
 }

@@ -7,6 +7,8 @@ const CLEARANCE: f64 = 14.0;
 pub enum Owner {
     Body(usize),
     Link(usize),
+    /// Of a room: the left one (0) or the right one (1).
+    Wall(usize, usize),
 }
 
 /// A range of `x`.

@@ -2,11 +2,9 @@
 
 use dagre::graph::{Graph, GraphOptions};
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
+use petgraph::algo::toposort;
 use petgraph::graph::DiGraph;
 use petgraph::visit::{DfsEvent, depth_first_search};
-
-/// dagre's time goes with the number of places where an edge passes a rank, which no count of nodes bounds.
-const MAX_RANKS_PASSED: usize = 2_000;
 
 /// An edge between two different nodes, turned so that the edges form no cycle.
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +16,7 @@ pub struct Downward {
 }
 
 /// The nodes in depth-first postorder, reversed. Only an edge that closes a loop runs against this order.
-fn flow_order(node_count: usize, edges: &[(usize, usize)]) -> Vec<usize> {
+pub fn flow_order(node_count: usize, edges: &[(usize, usize)]) -> Vec<usize> {
     let mut graph = DiGraph::<(), (), usize>::default();
     let nodes: Vec<_> = (0..node_count).map(|_| graph.add_node(())).collect();
     // petgraph follows the newest edge first.
@@ -33,33 +31,27 @@ fn flow_order(node_count: usize, edges: &[(usize, usize)]) -> Vec<usize> {
     order
 }
 
-fn turn(order: &[usize], (source, target): (usize, usize)) -> Downward {
-    let is_reversed = order[source] > order[target];
-    let (upper, lower) = if is_reversed { (target, source) } else { (source, target) };
-    Downward { upper, lower, is_reversed }
-}
-
-pub fn turn_downward(node_count: usize, edges: &[(usize, usize)]) -> Vec<Downward> {
-    let order = flow_order(node_count, edges);
-    edges.iter().map(|&edge| turn(&order, edge)).collect()
-}
-
-/// Judges by a quick ranking, whose edges are in total no shorter than dagre's.
-pub fn is_affordable(node_count: usize, edges: &[(usize, usize)]) -> bool {
-    let order = flow_order(node_count, edges);
-    let mut edges: Vec<_> = edges.iter().map(|&edge| turn(&order, edge)).collect();
-    edges.sort_by_key(|edge| order[edge.upper]);
+/// A quick ranking, whose edges are in total no shorter than dagre's.
+pub fn depths(node_count: usize, edges: &[Downward]) -> Vec<usize> {
+    let graph = DiGraph::<(), (), usize>::from_edges(edges.iter().map(|edge| (edge.upper, edge.lower)));
     let mut ranks = vec![0; node_count];
-    for edge in &edges {
-        ranks[edge.lower] = ranks[edge.lower].max(ranks[edge.upper] + 1);
+    for upper in toposort(&graph, None).unwrap_or_default() {
+        for lower in graph.neighbors(upper) {
+            ranks[lower.index()] = ranks[lower.index()].max(ranks[upper.index()] + 1);
+        }
     }
+    ranks
+}
+
+/// How many ranks the edges pass in all.
+pub fn passed(ranks: &[usize], edges: &[Downward]) -> usize {
     // A node with nothing above it moves down to just over its successors.
-    let mut lowered = vec![usize::MAX; node_count];
-    for edge in &edges {
+    let mut lowered = vec![usize::MAX; ranks.len()];
+    for edge in edges {
         let rank = if ranks[edge.upper] == 0 { ranks[edge.lower] - 1 } else { ranks[edge.upper] };
         lowered[edge.upper] = lowered[edge.upper].min(rank);
     }
-    edges.iter().map(|edge| ranks[edge.lower] - lowered[edge.upper]).sum::<usize>() <= MAX_RANKS_PASSED
+    edges.iter().map(|edge| ranks[edge.lower] - lowered[edge.upper]).sum()
 }
 
 /// Nodes have even ranks; the odd ones between them are for labels.
@@ -77,16 +69,16 @@ pub struct Course {
     pub label_lane: usize,
 }
 
-/// Takes the width of each node, and each edge with the width of its label.
-pub fn arrange(widths: &[f64], edges: &[(Downward, f64)]) -> (Vec<Place>, Vec<Course>) {
+/// Takes the width of each node, each edge with the width of its label, and edges that only keep an order.
+pub fn arrange(widths: &[f64], edges: &[(Downward, f64)], braces: &[Downward]) -> (Vec<Place>, Vec<Course>) {
     // dagre breaks ties by name.
     let name = |index: usize| format!("{index:05}");
     let mut graph = Graph::with_options(GraphOptions { multigraph: true, ..GraphOptions::default() });
     for (node, &width) in widths.iter().enumerate() {
         graph.set_node(name(node), Some(NodeLabel { width, height: 10.0, ..NodeLabel::default() }));
     }
-    for (index, &(edge, width)) in edges.iter().enumerate() {
-        let weight = if edge.is_reversed { 1 } else { 2 };
+    let weighed = edges.iter().map(|&(edge, width)| (edge, width, if edge.is_reversed { 1 } else { 2 }));
+    for (index, (edge, width, weight)) in weighed.chain(braces.iter().map(|&brace| (brace, 0.0, 1))).enumerate() {
         let label = EdgeLabel { width, height: width.min(1.0), weight, label_offset: 0.0, ..EdgeLabel::default() };
         graph.set_edge(name(edge.upper), name(edge.lower), Some(label), Some(&name(index)));
     }

@@ -3,7 +3,6 @@
 use super::bands::{Owner, Stretch};
 use super::body::PORT_SPACING;
 use super::{Link, Plan, room_for};
-use crate::graph::Shape;
 
 impl Link {
     /// What it takes of a lane's band if it runs there at `x`.
@@ -22,6 +21,11 @@ impl Plan {
     pub(super) fn claim_all(&mut self) {
         for (index, body) in self.bodies.iter().enumerate() {
             self.bands.claim(body.band, Owner::Body(index), body.stretch());
+        }
+        for (room, span) in self.spans.iter().enumerate() {
+            for (band, side) in span.bands.clone().flat_map(|band| [(band, 0), (band, 1)]) {
+                self.bands.claim(band, Owner::Wall(room, side), Stretch::between(span.walls[side], span.walls[side]));
+            }
         }
         (0..self.links.len()).for_each(|link| self.claim_lanes(link));
     }
@@ -53,7 +57,7 @@ impl Plan {
 
     /// Makes each bar reach over its lanes, so that its lines run straight.
     pub(super) fn stretch_bars(&mut self) {
-        for (index, body) in self.bodies.iter_mut().enumerate().filter(|(_, body)| body.shape == Shape::Bar) {
+        for (index, body) in self.bodies.iter_mut().enumerate().filter(|(_, body)| body.is_bar()) {
             let above = body.above.iter().map(|&link| self.links[link].lane_at(1));
             let lanes = above.chain(body.below.iter().map(|&link| self.links[link].lane_at(0)));
             let room = self.bands.room_around(body.band, Owner::Body(index), body.frame.centre.x);
@@ -72,7 +76,7 @@ impl Plan {
         for index in 0..self.links.len() {
             let link = &self.links[index];
             let lane = if link.ends.is_reversed { link.lanes.len() - 1 } else { 0 };
-            let source = &self.bodies[if link.ends.is_reversed { link.ends.lower } else { link.ends.upper }];
+            let source = &self.bodies[link.bodies()[0]];
             let x = link.lanes[lane];
             let outward = if x < source.frame.centre.x - 1.0 { -1.0 } else { 1.0 };
             // With room to spare, so that it is plain which line the note belongs to.

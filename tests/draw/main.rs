@@ -1,216 +1,22 @@
 //! Pictures, checked through the text that is written. With `REGRAFT_GALLERY=DIR` they are saved there too.
 
-use std::collections::HashMap;
+mod drawing;
+mod groups;
+mod model;
+mod own_layout;
+mod png;
+
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use quick_xml::events::Event;
-use regraft::diagnostic::Source;
+use drawing::{Drawing, bounds};
+use model::Model;
 use regraft::draw::{MAX_EDGES, MAX_NODES, Picture, dot, svg};
-use regraft::graph::{EdgeId, Element, Graph, Metamodel, NodeId, Origin};
 
 const RED: &str = "#d1242f";
 const BLUE: &str = "#0969da";
 const HOSTILE: &str = "</script>\"&'\\N\u{0}\u{1b}\u{ffff}]]>&lt;\\";
-
-struct Model {
-    graph: Graph,
-    nodes: HashMap<String, NodeId>,
-}
-
-impl Model {
-    fn new(metamodel: &str) -> Self {
-        let metamodel = Metamodel::parse(&Source::new("metamodel.ron", metamodel)).unwrap();
-        Self { graph: Graph::new(&metamodel), nodes: HashMap::new() }
-    }
-
-    /// Each line is a path such as `Initial:i > Pay > Decision:d > [yes] > Ship`. A bare name is an action.
-    fn activity(paths: &str) -> Self {
-        let mut model = Self::new(include_str!("../rules/activity/metamodel.ron"));
-        for path in paths.lines().filter(|path| !path.trim().is_empty()) {
-            let (mut previous, mut guard) = (None, "");
-            for step in path.split(" > ").map(str::trim) {
-                if step.starts_with('[') {
-                    guard = step.trim_matches(['[', ']']);
-                    continue;
-                }
-                let (ty, name) = step.split_once(':').unwrap_or(("Action", step));
-                let node = model.nodes.get(name).copied().unwrap_or_else(|| model.node(ty, name));
-                if let Some(previous) = previous.replace(node) {
-                    let edge = model.edge(previous, "Flow", node);
-                    model.graph.set(edge, "guard", std::mem::take(&mut guard)).unwrap();
-                }
-            }
-        }
-        model
-    }
-
-    fn node(&mut self, ty: &str, name: &str) -> NodeId {
-        let node = self.graph.add_node(self.graph.metamodel().node_type(ty).unwrap()).unwrap();
-        self.graph.set(node, "name", name.replace("\\n", "\n").as_str()).unwrap();
-        self.graph.set_origin(node, Origin { id: name.into(), span: Source::new("model", "").span(0..0) });
-        self.nodes.insert(name.into(), node);
-        node
-    }
-
-    fn edge(&mut self, source: NodeId, ty: &str, target: NodeId) -> EdgeId {
-        self.graph.add_edge(source, self.graph.metamodel().edge_type(ty).unwrap(), target).unwrap()
-    }
-
-    /// Marks a node, or the edge `source > target`.
-    fn mark(&mut self, name: &str, fill: &str, outline: &str, badge: &str) {
-        let graph = &mut self.graph;
-        let element: Element = match name.split_once(" > ").map(|(a, b)| (self.nodes[a], self.nodes[b])) {
-            Some(ends) => graph.edges().find(|&edge| (graph.source(edge), graph.target(edge)) == ends).unwrap().into(),
-            None => self.nodes[name].into(),
-        };
-        for (attribute, value) in [("fill", fill), ("outline", outline), ("badge", badge)] {
-            if !value.is_empty() {
-                graph.set(element, attribute, value).unwrap();
-            }
-        }
-    }
-
-    fn draw(&self, title: &str, caption: &[&str]) -> Drawing {
-        let caption: Vec<_> = caption.iter().map(|line| line.to_string()).collect();
-        let pictures = [Picture { title, caption: &caption, graph: &self.graph }];
-        let start = Instant::now();
-        let svg = svg(&pictures);
-        println!("{title:?}: {:.2?}", start.elapsed());
-        if let Some(gallery) = std::env::var_os("REGRAFT_GALLERY") {
-            let name: String = title.chars().filter(char::is_ascii_alphanumeric).collect();
-            let path = std::path::Path::new(&gallery).join(name);
-            std::fs::write(path.with_extension("svg"), &svg).unwrap();
-            std::fs::write(path.with_extension("dot"), dot(&pictures)).unwrap();
-        }
-        let drawing = Drawing::read(svg);
-        drawing.assert_tidy();
-        drawing
-    }
-
-    fn dot(&self, title: &str) -> String {
-        dot(&[Picture { title, caption: &[], graph: &self.graph }])
-    }
-}
-
-/// What an XML reader finds in a picture.
-#[derive(Default)]
-struct Drawing {
-    svg: String,
-    texts: Vec<String>,
-    /// The `data-id` of each node, and the left, top, right and bottom of its first shape.
-    nodes: Vec<(String, [f64; 4])>,
-    lines: Vec<Vec<[f64; 2]>>,
-    /// For each label and badge, a frame that its letters surely fill.
-    labels: Vec<[f64; 4]>,
-}
-
-fn points(text: &str) -> Vec<[f64; 2]> {
-    let pairs = text.split(' ').filter_map(|pair| pair.trim_start_matches(char::is_alphabetic).split_once(','));
-    pairs.map(|(x, y)| [x.parse().unwrap(), y.parse().unwrap()]).collect()
-}
-
-fn bounds(points: &[[f64; 2]]) -> [f64; 4] {
-    let widen = |[l, t, r, b]: [f64; 4], &[x, y]: &[f64; 2]| [l.min(x), t.min(y), r.max(x), b.max(y)];
-    points.iter().fold([f64::MAX, f64::MAX, f64::MIN, f64::MIN], widen)
-}
-
-fn overlap(a: [f64; 4], b: [f64; 4]) -> bool {
-    a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3]
-}
-
-impl Drawing {
-    fn read(svg: String) -> Self {
-        let unescape = |raw: &str| quick_xml::escape::unescape(raw).unwrap().into_owned();
-        let (mut drawing, mut reader) = (Self::default(), quick_xml::Reader::from_str(&svg));
-        let (mut depth, mut group, mut content_start) = (0, HashMap::new(), 0);
-        let mut text = HashMap::new();
-        loop {
-            let position = reader.buffer_position() as usize;
-            let event = reader.read_event().unwrap();
-            let markup = &svg[position..reader.buffer_position() as usize];
-            if let Event::Start(tag) | Event::Empty(tag) = &event {
-                assert!(tag.attributes().all(|attribute| attribute.is_ok()), "{markup}");
-            }
-            let pieces: Vec<_> = markup.split('"').collect();
-            let attribute = |pair: &[&str]| (pair[0].rsplit(' ').next().unwrap().replace('=', ""), unescape(pair[1]));
-            let attributes: HashMap<_, _> = pieces.chunks_exact(2).map(attribute).collect();
-            match event {
-                Event::Start(_) => (depth, content_start) = (depth + 1, position + markup.len()),
-                Event::End(_) => depth -= 1,
-                Event::Empty(_) => drawing.add_shape(&std::mem::take(&mut group), &attributes),
-                Event::Eof => break,
-                _ => {}
-            }
-            if markup.starts_with("<g ") {
-                group = attributes;
-            } else if markup.starts_with("<text ") {
-                text = attributes;
-            } else if markup == "</text>" {
-                let is_caption = group.get("class").is_some_and(|class| class == "picture");
-                drawing.add_text(unescape(&svg[content_start..position]), &text, is_caption);
-            }
-        }
-        assert_eq!(depth, 0);
-        assert!(!svg.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{ffff}'));
-        Self { svg, ..drawing }
-    }
-
-    fn add_text(&mut self, text: String, attributes: &HashMap<String, String>, is_caption: bool) {
-        let [x, y] = ["x", "y"].map(|name| attributes[name].parse::<f64>().unwrap());
-        let width = 4.0 * text.chars().count() as f64;
-        let left = x - attributes.get("text-anchor").map_or(0.0, |at| if at == "end" { width } else { width / 2.0 });
-        self.labels.extend((!is_caption).then_some([left, y - 8.0, left + width, y]));
-        self.texts.push(text);
-    }
-
-    fn add_shape(&mut self, group: &HashMap<String, String>, shape: &HashMap<String, String>) {
-        let numbers = |names: [&str; 4]| names.map(|name| shape[name].parse::<f64>().unwrap());
-        match group.get("class").map(String::as_str) {
-            Some("edge") => self.lines.push(points(&shape["d"])),
-            Some("node") => {
-                let frame = if let Some(corners) = shape.get("points") {
-                    bounds(&points(corners))
-                } else if shape.contains_key("cx") {
-                    let [x, y, rx, ry] = numbers(["cx", "cy", "rx", "ry"]);
-                    [x - rx, y - ry, x + rx, y + ry]
-                } else {
-                    let [x, y, width, height] = numbers(["x", "y", "width", "height"]);
-                    [x, y, x + width, y + height]
-                };
-                self.nodes.push((group["data-id"].clone(), frame));
-            }
-            _ => {}
-        }
-    }
-
-    /// No two nodes overlap, nor two labels, and no line enters a label or a node other than its own two.
-    fn assert_tidy(&self) {
-        let steps: Vec<_> = self.lines.iter().flat_map(|line| line.windows(2)).map(bounds).collect();
-        for (index, &label) in self.labels.iter().enumerate() {
-            assert!(!steps.iter().chain(&self.labels[..index]).any(|&other| overlap(label, other)), "{label:?}");
-        }
-        for (index, (id, frame)) in self.nodes.iter().enumerate() {
-            for (other, other_frame) in &self.nodes[..index] {
-                assert!(!overlap(*frame, *other_frame), "{id} overlaps {other}");
-            }
-            let near = [frame[0] - 4.0, frame[1] - 4.0, frame[2] + 4.0, frame[3] + 4.0];
-            for line in &self.lines {
-                let is_own = [line[0], line[line.len() - 1]].iter().any(|&end| overlap(bounds(&[end]), near));
-                assert!(is_own || !line.windows(2).any(|step| overlap(bounds(step), *frame)), "a line crosses {id}");
-            }
-        }
-    }
-
-    fn frame(&self, id: &str) -> Option<[f64; 4]> {
-        self.nodes.iter().find(|(other, _)| other == id).map(|&(_, frame)| frame)
-    }
-
-    fn shows(&self, text: &str) -> bool {
-        self.texts.join(" ").contains(text)
-    }
-}
 
 fn order() -> Model {
     Model::activity(
@@ -267,7 +73,7 @@ fn an_activity_runs_from_the_top_down() {
 fn snapshots() {
     let model = deadlock();
     let drawing = model.draw("Deadlock", &["fault: deadlock", "The join waits for Remind, which never runs."]);
-    insta::with_settings!({ snapshot_path => "../snapshots/draw", prepend_module_to_snapshot => false }, {
+    insta::with_settings!({ snapshot_path => "../../snapshots/draw", prepend_module_to_snapshot => false }, {
         insta::assert_snapshot!("deadlock_svg", drawing.svg);
         insta::assert_snapshot!("deadlock_dot", model.dot("Deadlock"));
     });
@@ -402,7 +208,7 @@ fn text_stays_text() {
 
 #[test]
 fn graphviz_reads_the_dot() {
-    let models = [order(), deadlock(), random(1, 40, 40), hostile(), Model::activity("")];
+    let models = [order(), deadlock(), random(1, 40, 40), hostile(), groups::shop(), Model::activity("")];
     let caption = [HOSTILE.to_owned()];
     let text = dot(&models.each_ref().map(|model| Picture { title: HOSTILE, caption: &caption, graph: &model.graph }));
     let pipe = Stdio::piped;
@@ -414,7 +220,8 @@ fn graphviz_reads_the_dot() {
     let output = graphviz.wait_with_output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     let edges = String::from_utf8_lossy(&output.stdout).lines().filter(|line| line.starts_with("edge ")).count();
-    assert_eq!(edges, models.iter().map(|model| model.graph.edge_count()).sum::<usize>());
+    assert_eq!(edges, text.matches(" -> ").count());
+    assert!(text.contains("label=\"Warehouse\""));
 }
 
 #[test]

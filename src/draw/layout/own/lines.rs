@@ -1,0 +1,334 @@
+//! Leads each line through its bends, or else along the best of a few simple courses.
+
+use crate::draw::geometry::{Point, Rect, cheapest, meeting, point, segments, without_straight_corners};
+use crate::draw::outline::{self, has_tips};
+use crate::draw::scene::{Arrow, Scene};
+use crate::graph::Shape;
+
+/// The shortest stretch out of a figure: room for a bend and an arrowhead.
+const REACH: f64 = 20.0;
+/// Between lines that meet the same side.
+const SPACING: f64 = 14.0;
+
+// What each flaw of a course is worth, in pixels of length.
+const THROUGH_FIGURE: f64 = 5_000.0;
+const ALONG_LINE: f64 = 450.0;
+const CLOSE_SHAVE: f64 = 200.0;
+const SLANT: f64 = 170.0;
+const CROSSING: f64 = 130.0;
+const BEND: f64 = 70.0;
+
+#[derive(Clone, Copy)]
+struct End {
+    shape: Shape,
+    frame: Rect,
+}
+
+impl End {
+    fn transposed(self) -> Self {
+        Self { frame: self.frame.transposed(), ..self }
+    }
+
+    /// The part that a line may aim at.
+    fn core(self) -> Rect {
+        let mut core = self.frame;
+        let shrink = |length: f64| if has_tips(self.shape) { 0.0 } else { (length - 16.0).max(0.0) };
+        (core.size.width, core.size.height) = (shrink(core.size.width), shrink(core.size.height));
+        core
+    }
+
+    /// No line meets the thin ends of a bar.
+    fn takes_vertical(self) -> bool {
+        self.shape != Shape::Bar || self.frame.size.width > self.frame.size.height
+    }
+
+    /// Where a vertical line might meet it that is bound for `x`, the best first.
+    fn columns(self, x: f64) -> Vec<f64> {
+        let (core, middle) = (self.core(), self.frame.centre.x);
+        let first = if self.shape == Shape::Bar { x.max(core.left()).min(core.right()) } else { middle };
+        let aside = SPACING.copysign(x - middle);
+        let is_on = |x: &f64| self.takes_vertical() && (x - middle).abs() <= core.size.width / 2.0 + 0.01;
+        [first, first + aside, first - aside].into_iter().filter(is_on).collect()
+    }
+
+    /// The point inside from which a line runs to `to`, level or upright if it can.
+    fn aim(self, to: Point) -> Point {
+        let (nearest, centre) = (self.core().nearest(to), self.frame.centre);
+        match ((nearest.x - to.x).abs() < 4.0, (nearest.y - to.y).abs() < 4.0) {
+            (true, false) => point(to.x, centre.y),
+            (false, true) => point(centre.x, to.y),
+            _ if self.shape == Shape::Bar => nearest,
+            _ => centre,
+        }
+    }
+}
+
+/// By arrow: its corners.
+pub fn route(scene: &Scene<'_>, frames: &[Rect], scale: f64) -> Vec<Vec<Point>> {
+    let mut router = Router { scene, frames, scale, lines: vec![Vec::new(); scene.arrows.len()] };
+    // Those with the least choice go first.
+    let mut order: Vec<_> = (0..scene.arrows.len()).collect();
+    order.sort_by_cached_key(|&index| {
+        let [a, b] = scene.arrows[index].ends().map(|end| frames[end].centre);
+        (scene.arrows[index].bends.is_empty(), ((a.x - b.x).abs().min((a.y - b.y).abs()) + a.distance(b) / 10.0) as u64)
+    });
+    for index in order {
+        router.lines[index] = router.best(&scene.arrows[index]);
+    }
+    router.lines
+}
+
+struct Router<'a> {
+    scene: &'a Scene<'a>,
+    frames: &'a [Rect],
+    scale: f64,
+    lines: Vec<Vec<Point>>,
+}
+
+impl Router<'_> {
+    fn best(&self, arrow: &Arrow<'_>) -> Vec<Point> {
+        let ends = self.ends(arrow);
+        let [a, b] = ends;
+        let around = Rect::hull([a.frame, b.frame]);
+        let surroundings = Surroundings::of(self, arrow, around.grown(300.0));
+        let best_of = |courses: Vec<Vec<Point>>| {
+            cheapest(courses.into_iter().map(|course| clipped(ends, &course)), |line| surroundings.cost(line))
+        };
+        let mut best = None;
+        if let Some(course) = self.given(arrow, ends) {
+            let line = clipped(ends, &course);
+            if arrow.ends().iter().all(|&end| self.scene.figures[self.scene.anchor(end)].bounds.is_some())
+                && surroundings.cost_of_figures(&line) < THROUGH_FIGURE
+            {
+                return line;
+            }
+            best = best_of(vec![course]).map(|(line, cost)| (line, cost - 2.0 * BEND));
+        }
+        if arrow.source == arrow.target {
+            return best_of(ears(a)).map(|(line, _)| line).unwrap_or_default();
+        }
+        let direct = vec![a.aim(b.aim(a.frame.centre)), b.aim(a.aim(b.frame.centre))];
+        let mut choices: Vec<_> =
+            best.into_iter().chain(best_of([both_ways(ends, simple), vec![direct]].concat())).collect();
+        if choices.iter().all(|(_, cost)| *cost > ALONG_LINE + a.frame.centre.distance(b.frame.centre)) {
+            let in_the_way = surroundings.solids.iter().copied().filter(|solid| solid.overlap(around) > 0.0);
+            let wide = Rect::hull(in_the_way.chain([around]));
+            let [from, to] = [0, 1].map(|end| self.doorstep(arrow.ends()[end], ends[end]));
+            let mut courses = detours([from, to], [around, wide]);
+            let flipped = detours([from, to].map(End::transposed), [around, wide].map(Rect::transposed));
+            courses.extend(flipped.iter().map(|course| transposed(course)));
+            if from.frame != a.frame || to.frame != b.frame {
+                courses.extend(both_ways([from, to], simple));
+            }
+            for course in &mut courses {
+                course.splice(0..0, (from.frame != a.frame).then_some(a.frame.centre));
+                course.extend((to.frame != b.frame).then_some(b.frame.centre));
+            }
+            choices.extend(best_of(courses));
+        }
+        cheapest(choices, |(_, cost)| *cost).map(|((line, _), _)| line).unwrap_or_default()
+    }
+
+    /// A line between a frame and something inside it meets the nearest point of the frame.
+    fn ends(&self, arrow: &Arrow<'_>) -> [End; 2] {
+        [[arrow.source, arrow.target], [arrow.target, arrow.source]].map(|[own, other]| {
+            let (frame, Point { x, y }) = (self.frames[own], self.frames[other].centre);
+            if own == other || !self.scene.figures[own].is_holder || !frame.contains(point(x, y)) {
+                return End { shape: self.scene.figures[own].shape, frame };
+            }
+            let sides =
+                [point(x, frame.top()), point(x, frame.bottom()), point(frame.left(), y), point(frame.right(), y)];
+            spot(cheapest(sides, |side| side.distance(point(x, y))).map_or(frame.centre, |(side, _)| side))
+        })
+    }
+
+    /// For a port, a point in front of it, from which a line may go any way.
+    fn doorstep(&self, figure: usize, end: End) -> End {
+        let host = self.scene.figures[figure].host.filter(|&host| !self.scene.figures[host].is_holder);
+        let centre = end.frame.centre;
+        host.map_or(end, |host| spot(centre.towards(self.frames[host].nearest(centre), -REACH - 4.0)))
+    }
+
+    fn given(&self, arrow: &Arrow<'_>, [a, b]: [End; 2]) -> Option<Vec<Point>> {
+        let bends = arrow.bends.iter().map(|bend| point((bend.x * self.scale).round(), (bend.y * self.scale).round()));
+        let sheet = Rect::hull(self.frames.iter().copied()).grown(500.0);
+        let is_free =
+            |&bend: &Point| sheet.contains(bend) && [a, b].iter().all(|end| !end.frame.grown(5.0).contains(bend));
+        let mut course: Vec<_> = bends.filter(is_free).collect();
+        // Our shapes are not quite the editor's, so a bend that is nearly in line with one is put in line.
+        for end in [b, a] {
+            course.reverse();
+            let bend = course.first_mut()?;
+            let nearest = end.core().nearest(*bend);
+            for (own, wanted) in [(&mut bend.x, nearest.x), (&mut bend.y, nearest.y)] {
+                *own = if (*own - wanted).abs() < 10.0 { wanted } else { *own };
+            }
+        }
+        Some([vec![a.aim(*course.first()?)], course.clone(), vec![b.aim(*course.last()?)]].concat())
+    }
+}
+
+fn spot(at: Point) -> End {
+    End { shape: Shape::Port, frame: Rect::new(at.x, at.y, 0.0, 0.0) }
+}
+
+fn clipped([a, b]: [End; 2], course: &[Point]) -> Vec<Point> {
+    let (mut line, last) = (course.to_vec(), course.len() - 1);
+    line[0] = outline::clip(a.shape, a.frame, course[1], course[0]);
+    line[last] = outline::clip(b.shape, b.frame, course[last - 1], course[last]);
+    without_straight_corners(&line)
+}
+
+fn transposed(course: &[Point]) -> Vec<Point> {
+    course.iter().map(|point| point.transposed()).collect()
+}
+
+fn both_ways(ends: [End; 2], courses: fn([End; 2]) -> Vec<Vec<Point>>) -> Vec<Vec<Point>> {
+    let flipped = courses(ends.map(End::transposed));
+    courses(ends).into_iter().chain(flipped.iter().map(|course| transposed(course))).collect()
+}
+
+/// The courses that start upright and need no detour: straight, with one bend, or with a step aside.
+fn simple([a, b]: [End; 2]) -> Vec<Vec<Point>> {
+    let (from, to) = (a.frame.centre, b.frame.centre);
+    let (left, right) = (a.core().left().max(b.core().left()), a.core().right().min(b.core().right()));
+    let mut courses = Vec::new();
+    if left <= right + 3.0 && a.takes_vertical() && b.takes_vertical() {
+        let narrower = if a.frame.size.width < b.frame.size.width { from.x } else { to.x };
+        let middle = if (left..=right).contains(&narrower) { narrower } else { left.midpoint(right) };
+        let xs = [middle]
+            .into_iter()
+            .chain([middle + SPACING, middle - SPACING].into_iter().filter(|x| (left..=right).contains(x)));
+        courses.extend(xs.map(|x| vec![point(x, from.y), point(x, to.y)]));
+    }
+    let gap = [a.frame.bottom().min(b.frame.bottom()), a.frame.top().max(b.frame.top())];
+    for x in a.columns(to.x) {
+        let is_clear = |y: &f64| [a, b].iter().all(|end| !end.frame.grown(11.0).contains(point(x, *y)));
+        let levels = b.transposed().columns(from.y).into_iter().filter(is_clear);
+        courses.extend(levels.map(|y| vec![point(x, from.y), point(x, y), point(to.x, y)]));
+        for other in b.columns(x).into_iter().filter(|other| gap[1] - gap[0] >= 1.2 * REACH && (other - x).abs() > 10.0)
+        {
+            let levels = [gap[0].midpoint(gap[1]), gap[0] + REACH, gap[1] - REACH];
+            let levels = levels.into_iter().take(if gap[1] - gap[0] > 3.0 * REACH { 3 } else { 1 });
+            courses.extend(levels.map(|y| vec![point(x, from.y), point(x, y), point(other, y), point(other, to.y)]));
+        }
+    }
+    courses
+}
+
+/// The courses that pass over or under the hulls.
+fn detours([a, b]: [End; 2], hulls: [Rect; 2]) -> Vec<Vec<Point>> {
+    let levels = hulls
+        .into_iter()
+        .flat_map(|hull| [REACH, 2.0 * REACH].map(|reach| [hull.top() - reach, hull.bottom() + reach]));
+    // From inside an end to a level: at once, or first out of the side that faces the other end.
+    let ways = |own: End, other: End, y: f64| {
+        let (Point { x, y: middle }, towards) = (own.frame.centre, other.frame.centre.x);
+        let upright = own.columns(towards).into_iter().take(2).map(|x| vec![point(x, middle), point(x, y)]);
+        let beside = x + (own.frame.size.width / 2.0 + REACH).copysign(towards - x);
+        let sideways =
+            own.transposed().takes_vertical().then(|| vec![point(x, middle), point(beside, middle), point(beside, y)]);
+        upright.chain(sideways).collect::<Vec<_>>()
+    };
+    let mut courses = Vec::new();
+    for y in levels.flatten() {
+        for out in ways(a, b, y) {
+            courses.extend(
+                ways(b, a, y).into_iter().map(|back| out.iter().copied().chain(back.into_iter().rev()).collect()),
+            );
+        }
+    }
+    courses
+}
+
+/// The self-loops around each corner.
+fn ears(end: End) -> Vec<Vec<Point>> {
+    let corners = end.frame.grown(REACH).polygon().into_iter().chain(end.frame.grown(1.6 * REACH).polygon());
+    let ear = |corner: Point| {
+        let inside = end.core().nearest(corner).towards(end.frame.centre, end.core().size.height.min(8.0));
+        vec![inside, point(corner.x, inside.y), corner, point(inside.x, corner.y), inside]
+    };
+    corners.map(ear).collect()
+}
+
+/// What a line might run into.
+struct Surroundings {
+    solids: Vec<Rect>,
+    /// The line's own figures.
+    ends: Vec<Rect>,
+    borders: Vec<[Point; 2]>,
+    /// Each with whether the line may well share it, since both leave or enter the same tip.
+    lines: Vec<([Point; 2], bool)>,
+}
+
+impl Surroundings {
+    fn of(router: &Router<'_>, arrow: &Arrow<'_>, area: Rect) -> Self {
+        let (scene, mut found) =
+            (router.scene, Self { solids: Vec::new(), ends: Vec::new(), borders: Vec::new(), lines: Vec::new() });
+        for (index, &frame) in router.frames.iter().enumerate().filter(|(_, frame)| frame.overlap(area) > 0.0) {
+            let [a, b, c, d] = frame.polygon();
+            match (scene.figures[index].is_holder, arrow.ends().contains(&index)) {
+                (true, _) => found.borders.extend([[a, b], [b, c], [c, d], [d, a]]),
+                (false, true) => found.ends.push(frame),
+                (false, false) => found.solids.push(frame),
+            }
+        }
+        for (other, line) in scene.arrows.iter().zip(&router.lines) {
+            let shares =
+                |end: usize| other.ends()[end] == arrow.ends()[end] && has_tips(scene.figures[arrow.ends()[end]].shape);
+            let near = segments(line).filter(|&segment| area.is_cut_by(segment));
+            found.lines.extend(near.map(|segment| (segment, shares(0) != shares(1) && other.ends() != arrow.ends())));
+        }
+        found
+    }
+
+    fn cost_of_figures(&self, line: &[Point]) -> f64 {
+        let cost = |(at, segment): (usize, [Point; 2])| {
+            let close = self.solids.iter().filter(|solid| solid.grown(5.5).is_cut_by(segment));
+            let others = close.map(|solid| if solid.is_cut_by(segment) { THROUGH_FIGURE } else { CLOSE_SHAVE });
+            let is_inner = at > 0 && at + 2 < line.len();
+            let own = self.ends.iter().filter(|end| {
+                end.grown(if is_inner { 0.0 } else { -end.size.width.min(end.size.height) * 0.3 }).is_cut_by(segment)
+            });
+            others.sum::<f64>() + own.count() as f64 * THROUGH_FIGURE
+        };
+        segments(line).enumerate().map(cost).sum()
+    }
+
+    fn cost(&self, line: &[Point]) -> f64 {
+        let cost = |segment @ [a, b]: [Point; 2]| {
+            let is_slanted = (a.x - b.x).abs().min((a.y - b.y).abs()) > 0.5;
+            let meetings = self.lines.iter().map(|&(other, may_share)| match runs_along(segment, other) {
+                true => {
+                    if may_share {
+                        BEND
+                    } else {
+                        ALONG_LINE
+                    }
+                }
+                false
+                    if meeting(segment, other)
+                        .is_some_and(|shares| shares.iter().all(|share| (0.01..0.99).contains(share))) =>
+                {
+                    CROSSING
+                }
+                false => 0.0,
+            });
+            let borders = self.borders.iter().filter(|&&border| runs_along(segment, border)).count() as f64;
+            a.distance(b)
+                + if is_slanted { SLANT + 0.3 * a.distance(b) } else { 0.0 }
+                + meetings.sum::<f64>()
+                + borders * CLOSE_SHAVE
+        };
+        self.cost_of_figures(line) + segments(line).map(cost).sum::<f64>() + line.len().saturating_sub(2) as f64 * BEND
+    }
+}
+
+/// Whether two segments would look like one for a stretch.
+fn runs_along([a, b]: [Point; 2], other: [Point; 2]) -> bool {
+    let length = a.distance(b).max(f64::EPSILON);
+    let (x, y) = ((b.x - a.x) / length, (b.y - a.y) / length);
+    let along = other.map(|p| (p.x - a.x) * x + (p.y - a.y) * y);
+    other.iter().all(|p| ((p.x - a.x) * y - (p.y - a.y) * x).abs() < 6.0)
+        && along[0].max(along[1]).min(length) - along[0].min(along[1]).max(0.0) > 4.0
+}

@@ -1,0 +1,69 @@
+//! The layout of the model's own diagram, with what is missing from it filled in.
+//!
+//! The steps are `boxes`, `gaps`, `lines` and `notes`. Each of the last three tries a few places for one
+//! element after another, and takes the one that is least in the way.
+
+mod boxes;
+mod gaps;
+mod lines;
+mod notes;
+
+use super::{ArrowPlace, FigurePlace, Layout};
+use crate::draw::geometry::Rect;
+use crate::draw::scene::Scene;
+use crate::draw::text::Paragraph;
+
+/// No diagram that somebody has drawn is wider or higher.
+const MAX_EXTENT: f64 = 30_000.0;
+
+/// A layout in the making. The lists are by figure.
+struct Sheet<'a> {
+    scene: &'a Scene<'a>,
+    /// From the editor's coordinates to ours.
+    scale: f64,
+    frames: Vec<Option<Rect>>,
+    texts: Vec<Option<Paragraph>>,
+}
+
+/// None if the scene has no usable places of its own.
+pub fn lay_out(scene: &Scene<'_>) -> Option<Layout> {
+    let Sheet { scale, frames, texts, .. } = sheet(scene)?;
+    let frames: Vec<_> = frames.into_iter().collect::<Option<_>>()?;
+    let arrows =
+        lines::route(scene, &frames, scale).into_iter().map(|points| ArrowPlace { points, ..ArrowPlace::default() });
+    let place = |(figure, (frame, text))| FigurePlace { figure, frame, text, header: None, note: Default::default() };
+    let mut layout =
+        Layout { figures: frames.into_iter().zip(texts).enumerate().map(place).collect(), arrows: arrows.collect() };
+    notes::place(scene, &mut layout);
+    Some(layout)
+}
+
+pub fn is_usable(scene: &Scene<'_>) -> bool {
+    sheet(scene).is_some()
+}
+
+fn sheet<'a>(scene: &'a Scene<'a>) -> Option<Sheet<'a>> {
+    let standing: Vec<_> = scene.figures.iter().filter(|figure| !figure.is_holder && figure.host.is_none()).collect();
+    let least = |[left, top, width, height]: [f64; 4]| Rect::new(left, top, width.max(8.0), height.max(8.0));
+    let given: Vec<_> = standing.iter().filter_map(|figure| figure.bounds).map(least).collect();
+    let is_buried = |&at: &usize| {
+        given[..at].iter().any(|other| other.overlap(given[at]) > given[at].area().min(other.area()) / 2.0)
+    };
+    let extent = Rect::hull(scene.figures.iter().filter_map(|figure| figure.bounds).map(least)).size;
+    if 2 * given.len() <= standing.len()
+        || 4 * (0..given.len()).filter(is_buried).count() > given.len()
+        || extent.width.max(extent.height) > MAX_EXTENT
+    {
+        return None;
+    }
+    let mut sheet = Sheet::new(scene);
+    sheet.fill_gaps().then_some(sheet)
+}
+
+impl Sheet<'_> {
+    /// The figures that have a place and are no holders.
+    fn solids(&self) -> impl Iterator<Item = (usize, Rect)> + Clone + '_ {
+        let placed = self.frames.iter().enumerate().filter_map(|(figure, frame)| Some((figure, (*frame)?)));
+        placed.filter(|&(figure, _)| !self.scene.figures[figure].is_holder)
+    }
+}
