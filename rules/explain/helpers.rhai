@@ -90,8 +90,8 @@ fn after_choice(at, mark) {
     if group == () {
         at.slip = "branch-skipped";
         at.gist = "it waits for a branch that is not always taken";
-        let missing = if is_direct { `along ${left_out}` } else { `from ${sources(mark.flow)}` };
-        at.reason = `${waits(at)}, but nothing comes ${missing} when ${quoted(chooser)} ${choice}`;
+        let missing = if is_direct { `${quoted(chooser)} when it` } else { `${sources(mark.flow)} when ${quoted(chooser)}` };
+        at.reason = `${waits(at)}, but nothing comes from ${missing} ${choice}`;
         at.hint = if chooser.is_a("Bar") {
             "move the guard to a decision inside the branch, and merge both of its outcomes before they get here"
         } else if at.target.is_a("Action") {

@@ -1,5 +1,5 @@
 fn lacks_a_merge(at) {
-    at.slip in ["loop", "alternatives", "branch-skipped", "mutual-wait", "missing-input", "used-up"]
+    at.slip in ["loop", "alternatives", "branch-skipped", "mutual-wait", "missing-input"]
 }
 
 fn are_apart(groups) {
@@ -9,6 +9,10 @@ fn are_apart(groups) {
         seen += group;
     }
     true
+}
+
+fn inputs(node) {
+    `its ${node.in_degree("Flow")} incoming flows`
 }
 
 fn flows(edges) {

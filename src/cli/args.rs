@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Parser, Subcommand, ValueEnum};
 use regraft::diagnostic::{Diagnostic, Result};
 use regraft::formats::Model;
-use regraft::pipeline::Library;
+use regraft::pipeline::{self, CheckOptions, Library};
 use regraft::rewrite::{Mode, RunOptions};
 use regraft::search::Limits;
 
@@ -24,6 +24,9 @@ pub enum Verb {
     /// Find deadlocks, livelocks, pile-ups and unreachable nodes
     #[command(after_help = "Example: regraft check order.uml -o order.svg")]
     Check(Check),
+    /// Repair the usual slips, and check the result
+    #[command(after_help = "Example: regraft fix order.uml -o repaired.uml")]
+    Fix(super::fix::Fix),
     /// Write a model in a checker's notation
     #[command(after_help = "Example: regraft translate order.uml --to mwb -o order.mwb")]
     Translate(Translate),
@@ -78,15 +81,29 @@ pub struct Check {
     /// Check again whenever a model or a rule changes
     #[arg(long)]
     pub watch: bool,
+    /// Stop each check at its first fault
+    #[arg(long)]
+    pub first: bool,
+    /// Check this many files at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub checking: Checking,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+/// What `check` and `fix` have in common.
+#[derive(clap::Args)]
+pub struct Checking {
     /// How to check
     #[arg(long, default_value = "pi")]
     pub via: Via,
     /// Treat warnings as faults
     #[arg(long)]
     pub strict: bool,
-    /// Stop each check at its first fault
-    #[arg(long)]
-    pub first: bool,
     /// Explore every interleaving
     #[arg(long)]
     pub no_reduce: bool,
@@ -96,16 +113,27 @@ pub struct Check {
     /// Give up a check after this many seconds
     #[arg(long, value_name = "S", value_parser = seconds)]
     pub timeout: Option<Duration>,
-    /// Check this many files at once [default: one for each core]
-    #[arg(long, value_name = "N")]
-    pub threads: Option<NonZeroUsize>,
     /// Read the model as this route does, such as `paper`
     #[arg(long, value_name = "NAME")]
     pub semantics: Option<String>,
-    #[command(flatten)]
-    pub common: Common,
-    #[command(flatten)]
-    pub running: Running,
+}
+
+impl Checking {
+    pub fn options(&self, running: &Running) -> CheckOptions<'_> {
+        CheckOptions {
+            via: match self.via {
+                Via::Pi => pipeline::Via::Pi,
+                Via::Net => pipeline::Via::Net,
+            },
+            semantics: self.semantics.as_deref(),
+            run: running.options(),
+            strict: self.strict,
+            reduce: !self.no_reduce,
+            max_states: self.max_states,
+            timeout: self.timeout,
+            ..CheckOptions::default()
+        }
+    }
 }
 
 #[derive(clap::Args)]

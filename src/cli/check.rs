@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use regraft::diagnostic::{Diagnostic, Result, read_bytes};
 use regraft::draw::Picture;
 use regraft::formats;
-use regraft::pipeline::{self, CheckOptions, Checked, Library, Verdict, check};
+use regraft::pipeline::{CheckOptions, Checked, Library, check};
 use regraft::report::{self, Report};
 
 use super::Status;
-use super::args::{Check, ReportFormat, Via};
+use super::args::{Check, ReportFormat};
 use super::output::{self, GRAPH_FORMATS, extension};
 use super::progress::Spinner;
 
@@ -74,30 +74,17 @@ fn once(args: &Check) -> Result<Status> {
     if report.errors.is_empty() && !args.first {
         output::warn_of_unused_rules(&library);
     }
-    let verdicts = report.results.iter().map(|checked| match checked.verdict {
-        Verdict::Ok => Status::Ok,
-        Verdict::Fault => Status::Fault,
-        Verdict::Unknown => Status::Unknown,
-    });
+    let verdicts = report.results.iter().map(|checked| checked.verdict.into());
     Ok(verdicts.chain(report.errors.iter().map(|(_, error)| error.into())).max().unwrap_or(Status::Ok))
 }
 
 fn check_all(args: &Check, library: &Library) -> Report {
     let spinner = Spinner::new();
     let options = CheckOptions {
-        via: match args.via {
-            Via::Pi => pipeline::Via::Pi,
-            Via::Net => pipeline::Via::Net,
-        },
-        semantics: args.semantics.as_deref(),
-        run: args.running.options(),
-        strict: args.strict,
         first: args.first,
-        reduce: !args.no_reduce,
-        max_states: args.max_states,
-        timeout: args.timeout,
         mark: args.output.iter().any(|file| GRAPH_FORMATS.contains(&extension(file).as_str())),
         progress: &|progress| spinner.show(progress),
+        ..args.checking.options(&args.running)
     };
     let mut report = Report::default();
     let mut files = Vec::new();

@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod fix;
 mod output;
 mod progress;
 mod rewrite;
@@ -12,6 +13,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use regraft::diagnostic::{Diagnostic, Result, Severity};
+use regraft::pipeline::Verdict;
 
 use self::args::{Args, Verb};
 
@@ -30,6 +32,16 @@ enum Status {
 impl From<&Diagnostic> for Status {
     fn from(error: &Diagnostic) -> Self {
         if error.severity() == Severity::Limit { Self::Unknown } else { Self::BadInput }
+    }
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Ok => Self::Ok,
+            Verdict::Fault => Self::Fault,
+            Verdict::Unknown => Self::Unknown,
+        }
     }
 }
 
@@ -52,6 +64,7 @@ fn run(verb: &Verb) -> Result<Status> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
     pool.map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")))?.install(|| match verb {
         Verb::Check(args) => check::run(args),
+        Verb::Fix(args) => fix::run(args),
         Verb::Translate(args) => transform::translate(args).map(|()| Status::Ok),
         Verb::Rewrite(args) => rewrite::rewrite(args).map(|()| Status::Ok),
         Verb::Explore(args) => rewrite::explore(args),

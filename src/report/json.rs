@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::Report;
 use super::rewriting::step_changes;
+use crate::diagnostic::Diagnostic;
 use crate::graph::Graph;
 use crate::pipeline::Checked;
 use crate::rewrite::{Exploration, Grammar, Outcome, Step};
@@ -17,7 +18,7 @@ struct Check<'a> {
 }
 
 #[derive(Serialize)]
-struct Error<'a> {
+pub(super) struct Error<'a> {
     file: &'a str,
     message: &'a str,
     /// The file that `line` is in, if that is another, such as a rule set.
@@ -78,14 +79,18 @@ pub(super) fn pretty(value: &impl Serialize) -> String {
 }
 
 pub fn check_json(report: &Report) -> String {
-    let errors = report.errors.iter().map(|(file, error)| Error {
+    pretty(&Check { results: &report.results, errors: errors(&report.errors) })
+}
+
+pub(super) fn errors(errors: &[(String, Diagnostic)]) -> Vec<Error<'_>> {
+    let errors = errors.iter().map(|(file, error)| Error {
         file,
         message: error.message(),
         source: error.span().map(|span| span.source.name()).filter(|source| source != file),
         line: error.span().map(|span| span.line()),
         hints: error.hints(),
     });
-    pretty(&Check { results: &report.results, errors: errors.collect() })
+    errors.collect()
 }
 
 pub fn rewrite_json(grammar: &Grammar, outcome: &Outcome, steps: Option<&Vec<TracedStep>>) -> String {

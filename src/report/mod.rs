@@ -2,6 +2,7 @@
 
 mod experiment;
 mod json;
+mod repair;
 mod rewriting;
 mod sarif;
 mod stepper;
@@ -9,6 +10,7 @@ mod text;
 
 pub use experiment::experiment_text;
 pub use json::{TracedStep, check_json, explore_json, rewrite_json};
+pub use repair::{FixReport, fix_json, fix_text};
 pub use rewriting::{explore_text, profile_text, rewrite_text, rollback_text, step_text};
 pub use sarif::check_sarif;
 pub use stepper::Stepper;

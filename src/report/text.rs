@@ -10,16 +10,7 @@ const MAX_RESULTS: usize = 3;
 const STEPS_AT_EACH_END: usize = 12;
 
 pub fn check_text(report: &Report) -> String {
-    let mut lines = Vec::new();
-    for checked in &report.results {
-        let states = counted(checked.states, "state");
-        lines.push(format!("{}: {}: {} (via {}, {states})", checked.file, checked.name, checked.verdict, checked.via));
-        for (finding, results) in causes_first(checked) {
-            lines.push(format!("  {}", headline(finding)));
-            add_details(&mut lines, &checked.file, finding, results);
-        }
-        lines.extend(checked.undecided.iter().map(|undecided| format!("  not decided: {undecided}")));
-    }
+    let mut lines: Vec<String> = report.results.iter().flat_map(result_lines).collect();
     if report.results.len() + report.errors.len() > 1 {
         let with = |verdict| report.results.iter().filter(|checked| checked.verdict == verdict).count();
         let (ok, fault, unknown) = (with(Verdict::Ok), with(Verdict::Fault), with(Verdict::Unknown));
@@ -29,6 +20,18 @@ pub fn check_text(report: &Report) -> String {
         ));
     }
     printable(&lines)
+}
+
+pub(super) fn result_lines(checked: &Checked) -> Vec<String> {
+    let states = counted(checked.states, "state");
+    let mut lines =
+        vec![format!("{}: {}: {} (via {}, {states})", checked.file, checked.name, checked.verdict, checked.via)];
+    for (finding, results) in causes_first(checked) {
+        lines.push(format!("  {}", headline(finding)));
+        add_details(&mut lines, &checked.file, finding, results);
+    }
+    lines.extend(checked.undecided.iter().map(|undecided| format!("  not decided: {undecided}")));
+    lines
 }
 
 /// Lines as one text. A name in a model must not be able to drive the terminal.
@@ -70,7 +73,11 @@ pub fn caption(checked: &Checked) -> Vec<String> {
         Verdict::Unknown => Some(format!("unknown: {}", checked.undecided.join("; "))),
         Verdict::Fault => None,
     };
-    verdict.into_iter().chain(causes_first(checked).map(|(finding, _)| headline(finding))).collect()
+    verdict.into_iter().chain(headlines(checked)).collect()
+}
+
+pub(super) fn headlines(checked: &Checked) -> impl Iterator<Item = String> {
+    causes_first(checked).map(|(finding, _)| headline(finding))
 }
 
 fn headline(finding: &Finding) -> String {

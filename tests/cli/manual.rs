@@ -58,6 +58,11 @@ fn the_rule_reference_works() {
 }
 
 #[test]
+fn the_repairs_page_works() {
+    assert!(follow(include_str!("../../docs/repairs.md")) >= 3);
+}
+
+#[test]
 fn the_workbench_page_works() {
     assert!(follow(include_str!("../../docs/workbench.md")) >= 4);
 }

@@ -3,8 +3,8 @@
 //! `project` finds them, and `shapes` tells which element each shape shows. `layout` reads places from
 //! the shapes. No verdict depends on any of this.
 
-mod layout;
-mod project;
-mod shapes;
+pub(super) mod layout;
+pub(super) mod project;
+pub(super) mod shapes;
 
 pub use layout::add_layout;

@@ -11,6 +11,7 @@ mod jumps;
 mod legacy;
 mod line_ids;
 mod preprocessor;
+mod revise;
 mod syntax;
 
 use std::ops::Range;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use self::blocks::Builder;
 use self::line_ids::line_id;
 use self::preprocessor::Expanded;
+pub(super) use self::revise::revise;
 use self::syntax::Rule;
 use super::activity::{Activity, Vocabulary};
 use super::detect::after_keyword;

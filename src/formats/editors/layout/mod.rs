@@ -9,17 +9,17 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::project;
-use super::shapes::{self, Editor};
+use super::shapes::{self, Diagram, Editor};
 use crate::diagnostic::Source;
 use crate::formats::xml;
 use crate::graph::{Direction, Element, Graph, NodeId, Value};
 
-type Point = [i32; 2];
+pub type Point = [i32; 2];
 
 /// Left, top, width and height. A size of 0 is the editor's default.
-type Bounds = [i32; 4];
+pub type Bounds = [i32; 4];
 
-enum Place {
+pub enum Place {
     Shape(Bounds),
     /// The bends, from the source to the target.
     Line(Vec<Point>),
@@ -44,21 +44,24 @@ pub fn add_layout<'a>(graphs: impl IntoIterator<Item = &'a mut Graph>) {
     }
 }
 
+/// Each with the id of the element that is drawn there.
+pub fn places(diagram: Diagram<'_>) -> Vec<(&str, Place)> {
+    let each = |place: fn(_) -> _| diagram.shapes().filter_map(move |it| Some((it.subject, place(it.element)?)));
+    match diagram.editor {
+        Editor::Papyrus => papyrus::places(diagram),
+        Editor::EnterpriseArchitect => each(absolute::enterprise_architect).collect(),
+        Editor::MagicDraw => each(absolute::magic_draw).collect(),
+        Editor::VisualParadigm => each(absolute::visual_paradigm).collect(),
+    }
+}
+
 impl Layouts {
     fn of(model: &Arc<Source>) -> Self {
         let (mut layouts, mut number) = (Self::default(), 0);
         let sheets = project::sheets(model).unwrap_or_default();
         for tree in sheets.iter().filter_map(|sheet| xml::parse(sheet).ok()) {
             for diagram in shapes::diagrams(tree.root()) {
-                let each =
-                    |place: fn(_) -> _| diagram.shapes().filter_map(move |it| Some((it.subject, place(it.element)?)));
-                let places: Vec<(&str, Place)> = match diagram.editor {
-                    Editor::Papyrus => papyrus::places(diagram),
-                    Editor::EnterpriseArchitect => each(absolute::enterprise_architect).collect(),
-                    Editor::MagicDraw => each(absolute::magic_draw).collect(),
-                    Editor::VisualParadigm => each(absolute::visual_paradigm).collect(),
-                };
-                for (subject, place) in places {
+                for (subject, place) in places(diagram) {
                     let known = layouts.places.entry(subject.to_owned()).or_default();
                     if known.last().is_none_or(|&(last, _)| last != number) {
                         known.push((number, place));
