@@ -47,6 +47,12 @@ pub fn has_tips(shape: Shape) -> bool {
     !holds_text(shape) && !matches!(shape, Shape::Bar | Shape::Lane)
 }
 
+/// The part that a line may aim at.
+pub fn core(shape: Shape, frame: Rect) -> Rect {
+    let shrink = |length: f64| if has_tips(shape) { 0.0 } else { (length - 16.0).max(0.0) };
+    Rect { size: Size { width: shrink(frame.size.width), height: shrink(frame.size.height) }, ..frame }
+}
+
 /// The corners of the outline; many, for a round one.
 pub fn polygon(shape: Shape, frame: Rect) -> Vec<Point> {
     let (Point { x, y }, [a, b, c, d]) = (frame.centre, frame.polygon());

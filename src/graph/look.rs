@@ -20,6 +20,8 @@ pub struct Look {
     /// Lines of text, in which `{attribute}` stands for that attribute's value and `{type}` for the
     /// type's name. A line is left out if an attribute in it is empty.
     pub label: Vec<String>,
+    /// Lines that pictures leave out of the label, with or without a number at their end.
+    pub omit: Vec<String>,
     /// Left out of pictures, and so are the edges of a hidden node.
     pub hidden: bool,
     /// A node that no line meets goes to the bottom, of its host or of the picture, and not to the top.
@@ -117,7 +119,8 @@ impl Graph {
     pub fn look(&self, element: impl Into<Element>) -> Look {
         let element = element.into();
         let ty = self.declaration(element);
-        let mut look = Look { label: self.label(element), when: BTreeMap::new(), ..ty.look };
+        let mut look = Look { label: self.label(element), omit: Vec::new(), when: BTreeMap::new(), ..ty.look };
+        look.label.retain(|line| !ty.look.omit.iter().any(|it| it == line.trim_end_matches(char::is_numeric)));
         let is_set = |name: &str| ty.attribute(name).is_ok_and(|it| self.value(element, it.id) != Some(&it.default));
         for (_, variation) in ty.look.when.iter().filter(|(name, _)| is_set(name)) {
             look.shape = variation.shape.unwrap_or(look.shape);

@@ -45,7 +45,7 @@ fn a_called_activity_has_a_panel_that_its_call_names() {
     let drawing = shop().draw("Shop", &[]);
     assert_eq!(drawing.within("Packing"), ["Label", "Wrap", "pe", "pi"]);
     assert!(drawing.frame("Packing").unwrap()[0] > drawing.frame("Shop").unwrap()[2]);
-    assert!(drawing.shows("Pack : Packing"));
+    assert!(drawing.shows("Pack :Packing"));
 }
 
 #[test]
@@ -57,6 +57,14 @@ fn a_look_varies_with_attributes() {
     model.set("a > b", "interrupts", true);
     let varied = model.draw("Varied flow", &[]);
     assert!(varied.shows("weight = 3") && varied.lines[0].len() == 6);
+}
+
+#[test]
+fn names_that_an_editor_made_up_are_left_out() {
+    let mut model = Model::activity("a > b > c");
+    model.set("a > b", "name", "ControlFlow12");
+    model.set("b > c", "name", "CashFlow2");
+    assert_eq!(model.draw("", &[]).texts, ["a", "b", "c", "CashFlow2"]);
 }
 
 #[test]

@@ -27,7 +27,8 @@ pub fn svg(pictures: &[Picture<'_>]) -> String {
 pub fn svg_in_columns(pictures: &[Picture<'_>], columns: usize) -> String {
     let mut canvas = Canvas::default();
     let (mut width, mut y) = (0.0_f64, MARGIN);
-    for row in pictures.chunks(columns.max(1)) {
+    for (number, row) in pictures.chunks(columns.max(1)).enumerate() {
+        y += if number > 0 { MARGIN } else { 0.0 };
         let (top, mut left) = (y, MARGIN);
         for picture in row {
             let mut bottom = top;

@@ -13,6 +13,7 @@ use crate::graph::Shape;
 
 /// Between lines that meet the same side of a figure.
 pub const PORT_SPACING: f64 = 18.0;
+const MAX_HALF_WIDTH: f64 = 125.0;
 const LOOP_REACH: f64 = 30.0;
 const LOOP_HEIGHT: f64 = 18.0;
 
@@ -85,6 +86,7 @@ impl Body {
         if face == 0 { &mut self.below } else { &mut self.above }.push(link);
         self.plain_lines[face] += usize::from(pin.is_none());
         self.detours += usize::from(pin.is_some_and(|pin| self.pins[pin].face != face));
+        pin.inspect(|&pin| self.pins[pin].has_line = true);
         self.closes_loop |= is_reversed;
     }
 
@@ -95,10 +97,11 @@ impl Body {
 
     pub fn make_room_for_lines(&mut self) {
         for face in [0, 1].into_iter().filter(|_| !self.is_pointed()).collect::<Vec<_>>() {
-            let pins: Vec<_> = self.pins.iter().filter(|pin| pin.face == face).map(Pin::room).collect();
-            let row = pins.iter().sum::<f64>() + self.plain_lines[face] as f64 * PORT_SPACING;
-            // A lone pin is best in the middle, where its line runs straight.
-            let width = if pins.len() == 1 && self.plain_lines[face] == 0 { 2.0 * row - 14.0 } else { 0.0 };
+            let pins = self.pins.iter().filter(|pin| pin.face == face);
+            let row = pins.clone().map(Pin::room).sum::<f64>() + self.plain_lines[face] as f64 * PORT_SPACING;
+            // A lone line is best in the middle, where it runs straight, so the row must fit into one half.
+            let lines = pins.filter(|pin| pin.has_line).count() + self.plain_lines[face];
+            let width = if lines == 1 && row < MAX_HALF_WIDTH { 2.0 * row - 14.0 } else { 0.0 };
             self.frame.size.width = self.frame.size.width.max(width).max(row + PORT_SPACING);
         }
         if holds_text(self.shape) {

@@ -15,12 +15,13 @@ pub struct Pin {
     pub note: Size,
     /// 0 under the body and 1 above it, as for contacts.
     pub face: usize,
+    pub has_line: bool,
     pub x: f64,
 }
 
 impl Pin {
     pub fn new(figure: usize, note: Size, face: usize) -> Self {
-        Self { figure, note, face, x: 0.0 }
+        Self { figure, note, face, has_line: false, x: 0.0 }
     }
 
     /// From its middle to that of the next thing on its right.

@@ -77,7 +77,11 @@ pub fn arrange(widths: &[f64], edges: &[(Downward, f64)], braces: &[Downward]) -
     for (node, &width) in widths.iter().enumerate() {
         graph.set_node(name(node), Some(NodeLabel { width, height: 10.0, ..NodeLabel::default() }));
     }
-    let weighed = edges.iter().map(|&(edge, width)| (edge, width, if edge.is_reversed { 1 } else { 2 }));
+    let mut arrivals = vec![0; widths.len()];
+    edges.iter().filter(|(edge, _)| !edge.is_reversed).for_each(|(edge, _)| arrivals[edge.lower] += 1);
+    // A short branch stays near its start, and the slack goes to the line by which it rejoins.
+    let weight = |edge: Downward| if edge.is_reversed { 1 } else { 2 + i32::from(arrivals[edge.lower] == 1) };
+    let weighed = edges.iter().map(|&(edge, width)| (edge, width, weight(edge)));
     for (index, (edge, width, weight)) in weighed.chain(braces.iter().map(|&brace| (brace, 0.0, 1))).enumerate() {
         let label = EdgeLabel { width, height: width.min(1.0), weight, label_offset: 0.0, ..EdgeLabel::default() };
         graph.set_edge(name(edge.upper), name(edge.lower), Some(label), Some(&name(index)));

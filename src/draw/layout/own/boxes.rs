@@ -2,13 +2,15 @@
 
 use super::Sheet;
 use crate::draw::geometry::{Rect, Size};
-use crate::draw::outline::{self, BAR_THICKNESS};
+use crate::draw::outline::{self, BAR_THICKNESS, PORT_SIZE};
 use crate::draw::scene::{Figure, NAME_WIDTH, Scene, holds_text};
 use crate::draw::text::{NAME, Paragraph};
 use crate::graph::Shape;
 
 /// An editor's letters are smaller than ours, so its diagram may have to grow.
 const SCALES: [f64; 6] = [1.0, 1.1, 1.2, 1.35, 1.5, 1.7];
+/// The shortest line that shows more than its arrowhead.
+const MIN_LINE: f64 = 20.0;
 const FONT_SIZES: [f64; 4] = [12.0, 11.0, 10.0, 9.0];
 const PADDING: f64 = 4.0;
 
@@ -17,7 +19,7 @@ impl<'a> Sheet<'a> {
     pub(super) fn new(scene: &'a Scene<'a>) -> Self {
         let mut sheets = Vec::from(SCALES.map(|scale| Self::scaled(scene, scale)));
         let flaws: Vec<_> = sheets.iter().map(Self::flaws).collect();
-        let enough = flaws.iter().min().unwrap_or(&0) + sheets[0].solids().count() / 8;
+        let enough = flaws.iter().min().unwrap_or(&0) + sheets[0].solids().count() / 10;
         sheets.swap_remove(flaws.iter().position(|&flaws| flaws <= enough).unwrap_or(0))
     }
 
@@ -35,18 +37,35 @@ impl<'a> Sheet<'a> {
                 natural = Size { width: natural.height, height: natural.width };
             }
             let given = Rect::new(left, top, width.unwrap_or(natural.width), height.unwrap_or(natural.height));
-            (Some(Rect { size: trimmed(figure, given.size, &text), ..given }), Some(text))
+            let mut size = given.size;
+            // A box grows only as far as its text needs, which leaves the rest to the lines.
+            if figure.shape != Shape::Bar && !scene.figures.iter().any(|other| other.host == Some(index)) {
+                let least = |grown: f64, needed: f64| needed.max((grown / scale).round()).min(grown);
+                size = Size { width: least(size.width, natural.width), height: least(size.height, natural.height) };
+            }
+            (Some(Rect { size: trimmed(figure, size, &text), ..given }), Some(text))
         };
         let (frames, texts) = scene.figures.iter().enumerate().map(place).unzip();
         Self { scene, scale, frames, texts }
     }
 
-    /// Counts small print and figures that touch.
+    /// Counts small print, figures that touch, and lines that are too short for their notes.
     fn flaws(&self) -> usize {
         let small = self.texts.iter().flatten().map(|text| (FONT_SIZES[0] - text.font.size) as usize);
         let solids: Vec<_> = self.solids().map(|(_, frame)| frame.grown(8.0)).collect();
         let touching = (0..solids.len()).filter(|&at| solids[..at].iter().any(|other| other.overlap(solids[at]) > 0.0));
-        small.sum::<usize>() + 2 * touching.count()
+        let cramped = self.scene.arrows.iter().filter(|arrow| arrow.bends.is_empty()).filter_map(|arrow| {
+            let [source, target] = arrow.ends().map(|end| self.scene.anchor(end));
+            let (a, b, note) = (self.frames[source]?, self.frames[target]?, arrow.note.size());
+            let ports = arrow.ends().iter().filter(|&&end| self.scene.figures[end].host.is_some()).count();
+            let least = MIN_LINE + ports as f64 * PORT_SIZE;
+            let room = Size {
+                width: a.size.width + 2.0 * least.max(note.width + 8.0),
+                height: a.size.height + 2.0 * least.max(note.height + 12.0),
+            };
+            (a.overlap(b) == 0.0 && Rect { size: room, ..a }.overlap(b) > 0.0).then_some(())
+        });
+        small.sum::<usize>() + 2 * touching.count() + 2 * cramped.count()
     }
 }
 

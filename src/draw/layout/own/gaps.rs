@@ -11,6 +11,7 @@ use crate::graph::Shape;
 const CLEARANCE: f64 = 20.0;
 const SEARCH_STEP: f64 = 12.0;
 const SEARCH_STEPS: i32 = 25;
+const NUDGE: f64 = 12.0;
 const FRAME_PADDING: f64 = 16.0;
 
 impl Sheet<'_> {
@@ -36,6 +37,42 @@ impl Sheet<'_> {
         is_truthful
     }
 
+    /// Moves small shapes by a few pixels where that makes a line level or upright. Ours are not quite the
+    /// size of the editor's, which shifts their middles.
+    pub(super) fn straighten(&mut self) {
+        let scene = self.scene;
+        // By figure and axis.
+        let mut is_settled = vec![[false; 2]; scene.figures.len()];
+        let straight = scene.arrows.iter().filter(|arrow| arrow.bends.is_empty());
+        let pairs: Vec<_> = straight.flat_map(|arrow| [[arrow.target, arrow.source], arrow.ends()]).collect();
+        for reach in [0.5, NUDGE] {
+            for (&[own, other], axis) in pairs.iter().flat_map(|pair| [(pair, 0), (pair, 1)]) {
+                let turn = |frame: Rect| if axis == 0 { frame } else { frame.transposed() };
+                let frame = |figure: usize| self.frames[figure].map(turn);
+                let (Some(mut moved), Some(goal)) = (frame(own), frame(other)) else { continue };
+                let wanted = outline::core(scene.figures[other].shape, goal).nearest(moved.centre).x;
+                let is_host = scene.figures.iter().any(|figure| figure.host == Some(own));
+                if is_settled[own][axis]
+                    || is_host
+                    || !outline::has_tips(scene.figures[own].shape)
+                    || (wanted - moved.centre.x).abs() > reach
+                {
+                    continue;
+                }
+                // A port only slides along its side.
+                let slides = |host: Rect| {
+                    [wanted, moved.centre.x].iter().all(|x| (x - host.centre.x).abs() < host.size.width / 2.0 - 8.0)
+                };
+                let may_move = scene.figures[own].host.and_then(frame).is_none_or(slides);
+                moved.centre.x = wanted;
+                if may_move && self.solids().all(|(it, solid)| it == own || solid.overlap(turn(moved)) < 1.0) {
+                    self.frames[own] = Some(turn(moved));
+                    (is_settled[own][axis], is_settled[other][axis]) = (true, true);
+                }
+            }
+        }
+    }
+
     /// Where a figure's lines come from, and where they go.
     fn neighbours(&self, figure: usize) -> [Vec<Rect>; 2] {
         [0, 1].map(|far| {
@@ -53,10 +90,11 @@ impl Sheet<'_> {
         })
     }
 
+    /// None for a port in the very corner of its host, where an editor has those that it places itself.
     fn given_port(&self, port: usize) -> Option<Rect> {
         let figure = &self.scene.figures[port];
-        let [left, top, width, height] =
-            figure.bounds.filter(|_| figure.host.is_some())?.map(|length| length * self.scale);
+        let (own, host) = (figure.bounds?, self.scene.figures[figure.host?].bounds?);
+        let [left, top, width, height] = (own[..2] != host[..2]).then_some(own)?.map(|length| length * self.scale);
         let [width, height] = [width, height].map(|length| if length > 0.0 { length } else { PORT_SIZE });
         Some(Rect::new(left, top, width, height))
     }
@@ -112,19 +150,9 @@ impl Sheet<'_> {
         let members: Vec<_> =
             (0..self.frames.len()).filter(|&it| is_member(it)).filter_map(|it| self.frames[it]).collect();
         let title = self.scene.figures[holder].note.size();
-        let around = match members.is_empty() {
-            true => Rect::hull(self.frames.iter().flatten().copied()),
-            false => Rect::hull(members.iter().copied()).grown(FRAME_PADDING),
-        };
-        let (left, width) =
-            if members.is_empty() { (around.right() + FRAME_PADDING, 0.0) } else { (around.left(), around.size.width) };
-        let headroom = title.height + HEADER_PADDING;
-        let frame = Rect::new(
-            left,
-            around.top() - headroom,
-            width.max(title.width + 2.0 * FRAME_PADDING),
-            around.size.height + headroom,
-        );
+        let all = Rect::hull(self.frames.iter().flatten().copied());
+        let aside = Rect::new(all.right() + 2.0 * FRAME_PADDING, all.top(), 0.0, all.size.height);
+        let frame = frame_around(if members.is_empty() { aside } else { Rect::hull(members) }, title);
         self.frames[holder] = Some(frame);
         self.scene.figures[holder].shape == Shape::Frame
             || !self.solids().any(|(figure, other)| {
@@ -134,7 +162,7 @@ impl Sheet<'_> {
 
     /// On the border: where the editor has it, or else facing the other end of its line.
     fn place_ports(&mut self, mut ports: Vec<(usize, usize)>) {
-        ports.sort_by_key(|&(port, _)| self.scene.figures[port].bounds.is_none());
+        ports.sort_by_key(|&(port, _)| self.given_port(port).is_none());
         for (port, host) in ports {
             let Some(frame) = self.frames[host] else { continue };
             let is_frame = self.scene.figures[host].is_holder;
@@ -144,8 +172,8 @@ impl Sheet<'_> {
                 .map(|end| end.centre)
                 .find(|&end| !frame.contains(end))
                 .or(ends.first().map(|end| end.centre));
-            let resting =
-                point(frame.centre.x, if self.scene.figures[port].sinks { frame.bottom() } else { frame.top() });
+            // In a corner, since lines meet the middle of a side.
+            let resting = frame.grown(-1.0).corners()[usize::from(self.scene.figures[port].sinks)];
             let given = self.given_port(port).map(|given| given.centre);
             let wanted = given.or(far).unwrap_or(resting);
             let track = frame.grown(if is_frame { 0.0 } else { PORT_SIZE / 2.0 });
@@ -166,4 +194,11 @@ impl Sheet<'_> {
             self.frames[port] = cheapest(spots.map(|centre| Rect { centre, size }), cost).map(|(spot, _)| spot);
         }
     }
+}
+
+/// With room for a title on top.
+pub fn frame_around(contents: Rect, title: Size) -> Rect {
+    let (around, headroom) = (contents.grown(FRAME_PADDING), title.height + HEADER_PADDING);
+    let width = around.size.width.max(title.width + 2.0 * FRAME_PADDING);
+    Rect::new(around.left(), around.top() - headroom, width, around.size.height + headroom)
 }

@@ -1,7 +1,8 @@
-//! Leads each line through its bends, or else along the best of a few simple courses.
+//! Leads each line through its bends if they make a clean course, or else along the best of a few simple ones.
 
-use crate::draw::geometry::{Point, Rect, cheapest, meeting, point, segments, without_straight_corners};
-use crate::draw::outline::{self, has_tips};
+use super::cost::{ALONG_LINE, BEND, Surroundings, THROUGH_FIGURE, is_slanted};
+use crate::draw::geometry::{Point, Rect, cheapest, point, segments, without_straight_corners};
+use crate::draw::outline;
 use crate::draw::scene::{Arrow, Scene};
 use crate::graph::Shape;
 
@@ -9,14 +10,6 @@ use crate::graph::Shape;
 const REACH: f64 = 20.0;
 /// Between lines that meet the same side.
 const SPACING: f64 = 14.0;
-
-// What each flaw of a course is worth, in pixels of length.
-const THROUGH_FIGURE: f64 = 5_000.0;
-const ALONG_LINE: f64 = 450.0;
-const CLOSE_SHAVE: f64 = 200.0;
-const SLANT: f64 = 170.0;
-const CROSSING: f64 = 130.0;
-const BEND: f64 = 70.0;
 
 #[derive(Clone, Copy)]
 struct End {
@@ -29,12 +22,8 @@ impl End {
         Self { frame: self.frame.transposed(), ..self }
     }
 
-    /// The part that a line may aim at.
     fn core(self) -> Rect {
-        let mut core = self.frame;
-        let shrink = |length: f64| if has_tips(self.shape) { 0.0 } else { (length - 16.0).max(0.0) };
-        (core.size.width, core.size.height) = (shrink(core.size.width), shrink(core.size.height));
-        core
+        outline::core(self.shape, self.frame)
     }
 
     /// No line meets the thin ends of a bar.
@@ -90,7 +79,7 @@ impl Router<'_> {
         let ends = self.ends(arrow);
         let [a, b] = ends;
         let around = Rect::hull([a.frame, b.frame]);
-        let surroundings = Surroundings::of(self, arrow, around.grown(300.0));
+        let surroundings = Surroundings::of(self.scene, self.frames, &self.lines, arrow, around.grown(300.0));
         let best_of = |courses: Vec<Vec<Point>>| {
             cheapest(courses.into_iter().map(|course| clipped(ends, &course)), |line| surroundings.cost(line))
         };
@@ -98,11 +87,12 @@ impl Router<'_> {
         if let Some(course) = self.given(arrow, ends) {
             let line = clipped(ends, &course);
             if arrow.ends().iter().all(|&end| self.scene.figures[self.scene.anchor(end)].bounds.is_some())
+                && segments(&line).all(|segment| !is_slanted(segment) && segment[0].distance(segment[1]) > 9.0)
                 && surroundings.cost_of_figures(&line) < THROUGH_FIGURE
             {
                 return line;
             }
-            best = best_of(vec![course]).map(|(line, cost)| (line, cost - 2.0 * BEND));
+            best = best_of(vec![course]).map(|(line, cost)| (line, cost - BEND));
         }
         if arrow.source == arrow.target {
             return best_of(ears(a)).map(|(line, _)| line).unwrap_or_default();
@@ -249,86 +239,4 @@ fn ears(end: End) -> Vec<Vec<Point>> {
         vec![inside, point(corner.x, inside.y), corner, point(inside.x, corner.y), inside]
     };
     corners.map(ear).collect()
-}
-
-/// What a line might run into.
-struct Surroundings {
-    solids: Vec<Rect>,
-    /// The line's own figures.
-    ends: Vec<Rect>,
-    borders: Vec<[Point; 2]>,
-    /// Each with whether the line may well share it, since both leave or enter the same tip.
-    lines: Vec<([Point; 2], bool)>,
-}
-
-impl Surroundings {
-    fn of(router: &Router<'_>, arrow: &Arrow<'_>, area: Rect) -> Self {
-        let (scene, mut found) =
-            (router.scene, Self { solids: Vec::new(), ends: Vec::new(), borders: Vec::new(), lines: Vec::new() });
-        for (index, &frame) in router.frames.iter().enumerate().filter(|(_, frame)| frame.overlap(area) > 0.0) {
-            let [a, b, c, d] = frame.polygon();
-            match (scene.figures[index].is_holder, arrow.ends().contains(&index)) {
-                (true, _) => found.borders.extend([[a, b], [b, c], [c, d], [d, a]]),
-                (false, true) => found.ends.push(frame),
-                (false, false) => found.solids.push(frame),
-            }
-        }
-        for (other, line) in scene.arrows.iter().zip(&router.lines) {
-            let shares =
-                |end: usize| other.ends()[end] == arrow.ends()[end] && has_tips(scene.figures[arrow.ends()[end]].shape);
-            let near = segments(line).filter(|&segment| area.is_cut_by(segment));
-            found.lines.extend(near.map(|segment| (segment, shares(0) != shares(1) && other.ends() != arrow.ends())));
-        }
-        found
-    }
-
-    fn cost_of_figures(&self, line: &[Point]) -> f64 {
-        let cost = |(at, segment): (usize, [Point; 2])| {
-            let close = self.solids.iter().filter(|solid| solid.grown(5.5).is_cut_by(segment));
-            let others = close.map(|solid| if solid.is_cut_by(segment) { THROUGH_FIGURE } else { CLOSE_SHAVE });
-            let is_inner = at > 0 && at + 2 < line.len();
-            let own = self.ends.iter().filter(|end| {
-                end.grown(if is_inner { 0.0 } else { -end.size.width.min(end.size.height) * 0.3 }).is_cut_by(segment)
-            });
-            others.sum::<f64>() + own.count() as f64 * THROUGH_FIGURE
-        };
-        segments(line).enumerate().map(cost).sum()
-    }
-
-    fn cost(&self, line: &[Point]) -> f64 {
-        let cost = |segment @ [a, b]: [Point; 2]| {
-            let is_slanted = (a.x - b.x).abs().min((a.y - b.y).abs()) > 0.5;
-            let meetings = self.lines.iter().map(|&(other, may_share)| match runs_along(segment, other) {
-                true => {
-                    if may_share {
-                        BEND
-                    } else {
-                        ALONG_LINE
-                    }
-                }
-                false
-                    if meeting(segment, other)
-                        .is_some_and(|shares| shares.iter().all(|share| (0.01..0.99).contains(share))) =>
-                {
-                    CROSSING
-                }
-                false => 0.0,
-            });
-            let borders = self.borders.iter().filter(|&&border| runs_along(segment, border)).count() as f64;
-            a.distance(b)
-                + if is_slanted { SLANT + 0.3 * a.distance(b) } else { 0.0 }
-                + meetings.sum::<f64>()
-                + borders * CLOSE_SHAVE
-        };
-        self.cost_of_figures(line) + segments(line).map(cost).sum::<f64>() + line.len().saturating_sub(2) as f64 * BEND
-    }
-}
-
-/// Whether two segments would look like one for a stretch.
-fn runs_along([a, b]: [Point; 2], other: [Point; 2]) -> bool {
-    let length = a.distance(b).max(f64::EPSILON);
-    let (x, y) = ((b.x - a.x) / length, (b.y - a.y) / length);
-    let along = other.map(|p| (p.x - a.x) * x + (p.y - a.y) * y);
-    other.iter().all(|p| ((p.x - a.x) * y - (p.y - a.y) * x).abs() < 6.0)
-        && along[0].max(along[1]).min(length) - along[0].min(along[1]).max(0.0) > 4.0
 }

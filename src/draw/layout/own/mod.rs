@@ -4,14 +4,16 @@
 //! element after another, and takes the one that is least in the way.
 
 mod boxes;
+mod cost;
 mod gaps;
 mod lines;
 mod notes;
 
-use super::{ArrowPlace, FigurePlace, Layout};
-use crate::draw::geometry::Rect;
+use super::{ArrowPlace, FigurePlace, HEADER_PADDING, Layout, NotePlace};
+use crate::draw::geometry::{Rect, point};
 use crate::draw::scene::Scene;
 use crate::draw::text::Paragraph;
+use crate::graph::Shape;
 
 /// No diagram that somebody has drawn is wider or higher.
 const MAX_EXTENT: f64 = 30_000.0;
@@ -27,7 +29,9 @@ struct Sheet<'a> {
 
 /// None if the scene has no usable places of its own.
 pub fn lay_out(scene: &Scene<'_>) -> Option<Layout> {
-    let Sheet { scale, frames, texts, .. } = sheet(scene)?;
+    let mut sheet = sheet(scene)?;
+    sheet.straighten();
+    let Sheet { scale, frames, texts, .. } = sheet;
     let frames: Vec<_> = frames.into_iter().collect::<Option<_>>()?;
     let arrows =
         lines::route(scene, &frames, scale).into_iter().map(|points| ArrowPlace { points, ..ArrowPlace::default() });
@@ -35,7 +39,27 @@ pub fn lay_out(scene: &Scene<'_>) -> Option<Layout> {
     let mut layout =
         Layout { figures: frames.into_iter().zip(texts).enumerate().map(place).collect(), arrows: arrows.collect() };
     notes::place(scene, &mut layout);
+    widen_panel(scene, &mut layout);
     Some(layout)
+}
+
+/// Makes the frame around a whole panel take in its lines and notes too.
+fn widen_panel(scene: &Scene<'_>, layout: &mut Layout) {
+    let holds_all = |frame: usize| {
+        (0..scene.figures.len())
+            .all(|it| it == frame || scene.ancestors(it).contains(&frame) || scene.figures[it].is_holder)
+    };
+    let is_panel =
+        |&it: &usize| scene.figures[it].shape == Shape::Frame && scene.figures[it].is_holder && holds_all(it);
+    let is_met = |&it: &usize| scene.arrows.iter().any(|arrow| arrow.ends().contains(&it));
+    let Some(panel) = (0..scene.figures.len()).find(is_panel).filter(|panel| !is_met(panel)) else { return };
+    let mut place = layout.figures.remove(panel);
+    let title = scene.figures[panel].note.size();
+    place.frame = gaps::frame_around(layout.bounds(), title);
+    let corner =
+        point(place.frame.left() + 2.0 * HEADER_PADDING, place.frame.top() + HEADER_PADDING + title.height / 2.0);
+    place.note = NotePlace::beside(corner, 1.0, title);
+    layout.figures.push(place);
 }
 
 pub fn is_usable(scene: &Scene<'_>) -> bool {
