@@ -42,7 +42,7 @@ pub enum Verb {
     /// Start, inspect and debug rule sets
     #[command(subcommand)]
     Rules(Rules),
-    /// Write a model as RON, JSON, GraphML, DOT or SVG
+    /// Write a model as RON, JSON, GraphML, DOT, SVG or PNG
     #[command(after_help = "Example: regraft convert order.uml -o order.ron")]
     Convert(Convert),
 }

@@ -1,4 +1,5 @@
-//! Measures and wraps text. No font is at hand, so widths are those of Helvetica and its clones.
+//! Measures and wraps text. No font is at hand, so widths are those of Helvetica and its clones,
+//! with a little to spare for the font that PNGs are painted in.
 
 use super::geometry::Size;
 
@@ -76,7 +77,8 @@ impl Font {
             _ if character.is_uppercase() => 76,
             _ => 60,
         };
-        f64::from(hundredths) / 100.0 * self.size * if self.bold { 1.1 } else { 1.0 }
+        let spare = if is_wide(character) { 1.0 } else { 1.04 };
+        f64::from(hundredths) / 100.0 * self.size * spare * if self.bold { 1.1 } else { 1.0 }
     }
 
     /// Keeps explicit line breaks, and breaks inside a word only if it fills a line by itself.

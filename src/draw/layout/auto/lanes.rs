@@ -44,7 +44,12 @@ impl Plan {
             let link = &self.links[index];
             let fits = |&x: &f64| {
                 link.lanes.iter().enumerate().all(|(lane, &old)| {
-                    self.bands.is_free(link.first_band + lane, Owner::Link(index), link.stretch(lane, x).including(old))
+                    // A lone lane between its ports may jump what the line has to cross anyway.
+                    let may_jump = link.lanes.len() == 1
+                        && link.note.height == 0.0
+                        && Stretch::between(link.ports[0].x, link.ports[1].x).contains(old);
+                    let swept = link.stretch(lane, x).including(if may_jump { x } else { old });
+                    self.bands.is_free(link.first_band + lane, Owner::Link(index), swept)
                 })
             };
             let is_in_line = link.ports.iter().any(|port| link.lanes.iter().all(|&x| x == port.x));

@@ -12,6 +12,8 @@ const NOTE_MARGIN: f64 = 10.0;
 const TRACK_SPACING: f64 = 10.0;
 /// A shorter step aside looks better as a slant than as two bends.
 const MIN_JOG: f64 = 10.0;
+/// How many jogs may be passed over to find one that can turn; more would make wide forks slow.
+const LOOK_AHEAD: usize = 12;
 
 /// A link's step aside in a gap.
 #[derive(Clone, Copy)]
@@ -137,6 +139,12 @@ fn assign_tracks(jogs: &mut [Jog]) -> Option<usize> {
     let order = |jog: &Jog| if jog.to > jog.from { (false, -jog.from) } else { (true, jog.from) };
     jogs.sort_by(|a, b| order(a).0.cmp(&order(b).0).then(order(a).1.total_cmp(&order(b).1)));
     for index in 0..jogs.len() {
+        // A line must have left its lane before another comes into it.
+        let is_due = |at: &usize| {
+            !jogs[index..].iter().any(|other| (other.from - jogs[*at].to).abs() < 4.0 && other.link != jogs[*at].link)
+        };
+        let due = (index..jogs.len()).take(LOOK_AHEAD).find(is_due).unwrap_or(index);
+        jogs[index..=due].rotate_right(1);
         let jog = jogs[index];
         let stretch = Stretch::between(jog.from, jog.to);
         let (mut track, mut is_slant) = (0, (jog.to - jog.from).abs() < MIN_JOG);

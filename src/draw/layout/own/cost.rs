@@ -5,12 +5,15 @@ use crate::draw::outline::has_tips;
 use crate::draw::scene::{Arrow, Scene};
 
 // What each flaw of a course is worth, in pixels of length.
-pub const THROUGH_FIGURE: f64 = 5_000.0;
+const THROUGH_FIGURE: f64 = 5_000.0;
 pub const ALONG_LINE: f64 = 450.0;
 const CLOSE_SHAVE: f64 = 200.0;
 const SLANT: f64 = 170.0;
 const CROSSING: f64 = 130.0;
 pub const BEND: f64 = 70.0;
+
+/// A shorter stretch looks like a kink, or is all arrowhead.
+const MIN_STRETCH: f64 = 15.0;
 
 /// What a line might run into.
 pub struct Surroundings {
@@ -37,12 +40,15 @@ impl Surroundings {
             let shares =
                 |end: usize| other.ends()[end] == arrow.ends()[end] && has_tips(scene.figures[arrow.ends()[end]].shape);
             let near = segments(line).filter(|&segment| area.is_cut_by(segment));
-            found.lines.extend(near.map(|segment| (segment, shares(0) != shares(1) && other.ends() != arrow.ends())));
+            // Branches that set out together would leave it unclear which note is whose.
+            let may_share =
+                other.ends() != arrow.ends() && (shares(1) || (shares(0) && arrow.note.size().height == 0.0));
+            found.lines.extend(near.map(|segment| (segment, may_share)));
         }
         found
     }
 
-    pub fn cost_of_figures(&self, line: &[Point]) -> f64 {
+    fn cost_of_figures(&self, line: &[Point]) -> f64 {
         let cost = |(at, segment): (usize, [Point; 2])| {
             let close = self.solids.iter().filter(|solid| solid.grown(5.5).is_cut_by(segment));
             let others = close.map(|solid| if solid.is_cut_by(segment) { THROUGH_FIGURE } else { CLOSE_SHAVE });
@@ -55,35 +61,33 @@ impl Surroundings {
         segments(line).enumerate().map(cost).sum()
     }
 
+    /// Whether a line is level or upright throughout, and can be told from all else.
+    pub fn is_clean(&self, line: &[Point]) -> bool {
+        let is_hidden = |segment| self.lines.iter().any(|&(other, may_share)| !may_share && runs_along(segment, other));
+        self.cost_of_figures(line) < THROUGH_FIGURE
+            && !segments(line).any(|it| is_slanted(it) || it[0].distance(it[1]) < MIN_STRETCH || is_hidden(it))
+    }
+
     pub fn cost(&self, line: &[Point]) -> f64 {
         let cost = |segment @ [a, b]: [Point; 2]| {
+            let crosses =
+                |other| meeting(segment, other).is_some_and(|at| at.iter().all(|it| (0.01..0.99).contains(it)));
             let meetings = self.lines.iter().map(|&(other, may_share)| match runs_along(segment, other) {
-                true => {
-                    if may_share {
-                        BEND
-                    } else {
-                        ALONG_LINE
-                    }
-                }
-                false
-                    if meeting(segment, other)
-                        .is_some_and(|shares| shares.iter().all(|share| (0.01..0.99).contains(share))) =>
-                {
-                    CROSSING
-                }
-                false => 0.0,
+                true if may_share => BEND,
+                true => ALONG_LINE,
+                false => CROSSING * f64::from(crosses(other)),
             });
             let borders = self.borders.iter().filter(|&&border| runs_along(segment, border)).count() as f64;
-            a.distance(b)
-                + if is_slanted(segment) { SLANT + 0.5 * a.distance(b) } else { 0.0 }
-                + meetings.sum::<f64>()
-                + borders * CLOSE_SHAVE
+            let length = a.distance(b);
+            let slant = if is_slanted(segment) { SLANT + 0.5 * length } else { 0.0 };
+            let kink = if line.len() > 2 && length < MIN_STRETCH { BEND } else { 0.0 };
+            length + slant + kink + meetings.sum::<f64>() + borders * CLOSE_SHAVE
         };
         self.cost_of_figures(line) + segments(line).map(cost).sum::<f64>() + line.len().saturating_sub(2) as f64 * BEND
     }
 }
 
-pub fn is_slanted([a, b]: [Point; 2]) -> bool {
+fn is_slanted([a, b]: [Point; 2]) -> bool {
     (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.5
 }
 

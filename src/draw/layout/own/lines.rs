@@ -1,7 +1,7 @@
 //! Leads each line through its bends if they make a clean course, or else along the best of a few simple ones.
 
-use super::cost::{ALONG_LINE, BEND, Surroundings, THROUGH_FIGURE, is_slanted};
-use crate::draw::geometry::{Point, Rect, cheapest, point, segments, without_straight_corners};
+use super::cost::{ALONG_LINE, BEND, Surroundings};
+use crate::draw::geometry::{Point, Rect, cheapest, point, without_straight_corners};
 use crate::draw::outline;
 use crate::draw::scene::{Arrow, Scene};
 use crate::graph::Shape;
@@ -59,7 +59,9 @@ pub fn route(scene: &Scene<'_>, frames: &[Rect], scale: f64) -> Vec<Vec<Point>> 
     let mut order: Vec<_> = (0..scene.arrows.len()).collect();
     order.sort_by_cached_key(|&index| {
         let [a, b] = scene.arrows[index].ends().map(|end| frames[end].centre);
-        (scene.arrows[index].bends.is_empty(), ((a.x - b.x).abs().min((a.y - b.y).abs()) + a.distance(b) / 10.0) as u64)
+        let askew = (a.x - b.x).abs().min((a.y - b.y).abs());
+        let freedom = if scene.arrows[index].bends.is_empty() { 2 * u8::from(askew > 3.0) } else { 1 };
+        (freedom, (askew + a.distance(b) / 10.0) as u64)
     });
     for index in order {
         router.lines[index] = router.best(&scene.arrows[index]);
@@ -87,8 +89,7 @@ impl Router<'_> {
         if let Some(course) = self.given(arrow, ends) {
             let line = clipped(ends, &course);
             if arrow.ends().iter().all(|&end| self.scene.figures[self.scene.anchor(end)].bounds.is_some())
-                && segments(&line).all(|segment| !is_slanted(segment) && segment[0].distance(segment[1]) > 9.0)
-                && surroundings.cost_of_figures(&line) < THROUGH_FIGURE
+                && surroundings.is_clean(&line)
             {
                 return line;
             }

@@ -64,8 +64,13 @@ pub fn place(scene: &Scene<'_>, layout: &mut Layout) {
         }
     }
     // A guard means nothing away from its line, so it chooses first.
-    for (arrow, place) in scene.arrows.iter().zip(&mut layout.arrows) {
-        place.note = page.choose(along(&place.points, arrow.note.size()));
+    for (index, arrow) in scene.arrows.iter().enumerate().filter(|(_, arrow)| arrow.note.size().height > 0.0) {
+        let others = layout.arrows.iter().enumerate().filter(|&(other, _)| other != index);
+        let others: Vec<_> = others.flat_map(|(_, other)| segments(&other.points)).collect();
+        let is_shared =
+            |at: Point| others.iter().any(|&other| Rect::new(at.x, at.y, 0.0, 0.0).grown(3.0).is_cut_by(other));
+        let place = &mut layout.arrows[index];
+        place.note = page.choose(along(&place.points, arrow.note.size(), is_shared));
     }
     for place in others {
         let figure = &scene.figures[place.figure];
@@ -108,7 +113,7 @@ impl Page {
             crossed.sum::<f64>() + taken.iter().map(|other| other.overlap(frame.grown(1.0))).sum::<f64>()
         };
         let best =
-            cheapest(choices.into_iter().enumerate(), |(rank, choice)| hidden(choice.frame) + 2.0 * *rank as f64);
+            cheapest(choices.into_iter().enumerate(), |(rank, choice)| hidden(choice.frame) + 1.5 * *rank as f64);
         let Some(((_, place), _)) = best else { return NotePlace::default() };
         let is_crowded = hidden(place.frame) >= ON_BORDER;
         self.taken.push(place.frame);
@@ -141,8 +146,9 @@ fn around(frame: Rect, size: Size) -> Vec<NotePlace> {
         .collect()
 }
 
-/// On both sides of a line, from its start on.
-fn along(line: &[Point], size: Size) -> Vec<NotePlace> {
+/// On both sides of a line, from its start on. Stretches that it shares with another come later, and last
+/// come places some way off, for a line that is too short.
+fn along(line: &[Point], size: Size, is_shared: impl Fn(Point) -> bool) -> Vec<NotePlace> {
     let mut choices = Vec::new();
     for [a, b] in segments(line).take(4) {
         let length = a.distance(b).max(1.0);
@@ -150,14 +156,23 @@ fn along(line: &[Point], size: Size) -> Vec<NotePlace> {
         // Half of the note, measured along the line and across it.
         let [half, depth] = [(x, y), (y, x)].map(|(p, q)| (p.abs() * size.width + q.abs() * size.height) / 2.0);
         let steps = (0..6).map(|step| half + 8.0 + f64::from(step) * 18.0).take_while(|at| at + half < length - 8.0);
-        for at in steps.chain([length / 2.0]).map(|distance| a.towards(b, distance)) {
-            let first = if y - x >= 0.0 || x.abs() > y.abs() && x > 0.0 { 1.0 } else { -1.0 };
-            choices.extend([first, -first].map(|way| {
-                let offset = point(y * way * (depth + GAP), -x * way * (depth + GAP));
+        let first = if y - x >= 0.0 || x.abs() > y.abs() && x > 0.0 { 1.0 } else { -1.0 };
+        let beside = |at: Point, gap: f64| {
+            [first, -first].map(|way| {
+                let offset = point(y * way * (depth + gap), -x * way * (depth + gap));
                 let side = if y.abs() > 0.5 { offset.x.signum() } else { 0.0 };
                 NotePlace { frame: Rect { centre: at.moved(offset), size }, side, ..NotePlace::default() }
-            }));
+            })
+        };
+        for at in steps.chain([length / 2.0]).map(|distance| a.towards(b, distance)) {
+            choices.extend(beside(at, GAP).map(|place| (u8::from(is_shared(at)), place)));
+        }
+        for (gap, shift) in
+            [GAP, 12.0, 22.0].into_iter().flat_map(|gap| [0.0, -0.5, 0.5, -1.0, 1.0].map(|it| (gap, it)))
+        {
+            choices.extend(beside(a.towards(b, length / 2.0 + shift * half), gap).map(|place| (2, place)));
         }
     }
-    choices
+    choices.sort_by_key(|&(rank, _)| rank);
+    choices.into_iter().map(|(_, place)| place).collect()
 }
