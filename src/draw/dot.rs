@@ -52,7 +52,7 @@ pub fn dot(pictures: &[Picture<'_>]) -> String {
     );
     format!(
         r#"digraph {{
-    graph [ fontname=Helvetica fontsize=13 labelloc=t labeljust=l nodesep=0.5 ranksep=0.4 ]
+    graph [ fontname=Helvetica fontsize=13 labelloc=t labeljust=l nodesep=0.5 ranksep=0.4 newrank=true ]
     node [ fontname=Helvetica fontsize=12 style=filled color="{INK}" ]
     edge [ fontname=Helvetica fontsize=11 arrowhead=vee arrowsize=0.7 color="{INK}" ]
 {content}{clusters}}}

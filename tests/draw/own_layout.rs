@@ -1,5 +1,6 @@
 //! Pictures of models that bring their own layout.
 
+use crate::drawing::overlap;
 use crate::groups::jumble;
 use crate::model::Model;
 
@@ -108,4 +109,14 @@ fn the_largest_diagram_keeps_its_places() {
     }
     let drawing = model.draw("Grid", &[]);
     assert_eq!(drawing.frame("step 0").unwrap()[1], drawing.frame("step 19").unwrap()[1]);
+}
+
+#[test]
+fn a_guard_keeps_off_nodes_when_its_line_is_too_short() {
+    let mut model = Model::activity("Decision:d > [inexperienced participants] > Warm up");
+    model.place("d", &[100.0, 0.0, 30.0, 20.0]);
+    model.place("Warm up", &[55.0, 28.0, 120.0, 30.0]);
+    let drawing = model.draw("Cramped", &[]);
+    let over_action = drawing.labels.iter().filter(|&&label| overlap(label, drawing.frame("Warm up").unwrap()));
+    assert_eq!(over_action.count(), 1, "only its own name");
 }

@@ -60,7 +60,10 @@ pub fn route(scene: &Scene<'_>, frames: &[Rect], scale: f64) -> Vec<Vec<Point>> 
     order.sort_by_cached_key(|&index| {
         let [a, b] = scene.arrows[index].ends().map(|end| frames[end].centre);
         let askew = (a.x - b.x).abs().min((a.y - b.y).abs());
-        let freedom = if scene.arrows[index].bends.is_empty() { 2 * u8::from(askew > 3.0) } else { 1 };
+        let ends = scene.arrows[index].ends();
+        let is_in_way = |it: usize| !ends.contains(&it) && !scene.figures[it].is_holder && frames[it].is_cut_by([a, b]);
+        let is_straight = askew <= 3.0 && !(0..frames.len()).any(is_in_way);
+        let freedom = if scene.arrows[index].bends.is_empty() { 2 * u8::from(!is_straight) } else { 1 };
         (freedom, (askew + a.distance(b) / 10.0) as u64)
     });
     for index in order {

@@ -9,6 +9,8 @@ const GAP: f64 = 4.0;
 /// What it is worth to keep a note off a line, and off a frame's border, in square pixels hidden.
 const ON_LINE: f64 = 150.0;
 const ON_BORDER: f64 = 45.0;
+/// Likewise, to keep it further from other lines than from its own.
+const MISLEADING: f64 = 140.0;
 
 #[derive(Default)]
 struct Page {
@@ -60,17 +62,20 @@ pub fn place(scene: &Scene<'_>, layout: &mut Layout) {
                 [(inner.left(), 1.0), (inner.right(), -1.0)]
                     .map(|(x, side)| NotePlace::beside(point(x + 2.0 * side, y), side, size))
             });
-            place.note = page.choose(corners.concat());
+            place.note = page.choose(corners.concat(), |_| false);
         }
     }
     // A guard means nothing away from its line, so it chooses first.
     for (index, arrow) in scene.arrows.iter().enumerate().filter(|(_, arrow)| arrow.note.size().height > 0.0) {
         let others = layout.arrows.iter().enumerate().filter(|&(other, _)| other != index);
         let others: Vec<_> = others.flat_map(|(_, other)| segments(&other.points)).collect();
-        let is_shared =
-            |at: Point| others.iter().any(|&other| Rect::new(at.x, at.y, 0.0, 0.0).grown(3.0).is_cut_by(other));
         let place = &mut layout.arrows[index];
-        place.note = page.choose(along(&place.points, arrow.note.size(), is_shared));
+        let misleads = |frame: Rect| {
+            let mut rings = [1.5, 3.5, 6.0, 10.0].into_iter().map(|gaps| frame.grown(gaps * GAP));
+            let ring = rings.find(|ring| segments(&place.points).any(|own| ring.is_cut_by(own)));
+            ring.is_none_or(|ring| others.iter().any(|&other| ring.is_cut_by(other)))
+        };
+        place.note = page.choose(along(&place.points, arrow.note.size()), misleads);
     }
     for place in others {
         let figure = &scene.figures[place.figure];
@@ -80,7 +85,7 @@ pub fn place(scene: &Scene<'_>, layout: &mut Layout) {
             let inner = place.frame.grown(-place.frame.size.width.min(place.frame.size.height) / 5.0);
             choices.splice(4..4, around(inner, figure.note.size()).drain(4..8));
         }
-        place.note = page.choose(choices);
+        place.note = page.choose(choices, |_| false);
     }
 }
 
@@ -100,7 +105,7 @@ fn lies_flat(scene: &Scene<'_>, frames: &[Rect], lane: usize) -> bool {
 
 impl Page {
     /// The choices come with the best first.
-    fn choose(&mut self, choices: Vec<NotePlace>) -> NotePlace {
+    fn choose(&mut self, choices: Vec<NotePlace>, misleads: impl Fn(Rect) -> bool) -> NotePlace {
         if choices.first().is_none_or(|choice| choice.frame.size.height == 0.0) {
             return NotePlace::default();
         }
@@ -112,8 +117,9 @@ impl Page {
                 lines.iter().filter(|(segment, _)| frame.grown(2.0).is_cut_by(*segment)).map(|(_, cost)| cost);
             crossed.sum::<f64>() + taken.iter().map(|other| other.overlap(frame.grown(1.0))).sum::<f64>()
         };
-        let best =
-            cheapest(choices.into_iter().enumerate(), |(rank, choice)| hidden(choice.frame) + 1.5 * *rank as f64);
+        let best = cheapest(choices.into_iter().enumerate(), |(rank, choice)| {
+            hidden(choice.frame) + MISLEADING * f64::from(misleads(choice.frame)) + 1.5 * *rank as f64
+        });
         let Some(((_, place), _)) = best else { return NotePlace::default() };
         let is_crowded = hidden(place.frame) >= ON_BORDER;
         self.taken.push(place.frame);
@@ -146,10 +152,9 @@ fn around(frame: Rect, size: Size) -> Vec<NotePlace> {
         .collect()
 }
 
-/// On both sides of a line, from its start on. Stretches that it shares with another come later, and last
-/// come places some way off, for a line that is too short.
-fn along(line: &[Point], size: Size, is_shared: impl Fn(Point) -> bool) -> Vec<NotePlace> {
-    let mut choices = Vec::new();
+/// On both sides of a line, from its start on. Last come places some way off, for a line that is too short.
+fn along(line: &[Point], size: Size) -> Vec<NotePlace> {
+    let (mut near, mut far) = (Vec::new(), Vec::new());
     for [a, b] in segments(line).take(4) {
         let length = a.distance(b).max(1.0);
         let (x, y) = ((b.x - a.x) / length, (b.y - a.y) / length);
@@ -165,14 +170,13 @@ fn along(line: &[Point], size: Size, is_shared: impl Fn(Point) -> bool) -> Vec<N
             })
         };
         for at in steps.chain([length / 2.0]).map(|distance| a.towards(b, distance)) {
-            choices.extend(beside(at, GAP).map(|place| (u8::from(is_shared(at)), place)));
+            near.extend(beside(at, GAP));
         }
         for (gap, shift) in
             [GAP, 12.0, 22.0].into_iter().flat_map(|gap| [0.0, -0.5, 0.5, -1.0, 1.0].map(|it| (gap, it)))
         {
-            choices.extend(beside(a.towards(b, length / 2.0 + shift * half), gap).map(|place| (2, place)));
+            far.extend(beside(a.towards(b, length / 2.0 + shift * half), gap));
         }
     }
-    choices.sort_by_key(|&(rank, _)| rank);
-    choices.into_iter().map(|(_, place)| place).collect()
+    [near, far].concat()
 }
