@@ -73,7 +73,8 @@ pub struct Check {
     /// Files (.uml, PlantUML, .ron), or folders of them
     #[arg(required = true, value_name = "MODEL")]
     pub models: Vec<PathBuf>,
-    /// Also write the marked model (.svg, .png, .dot, .ron, .graphml) or the report (.json, .sarif, .txt)
+    /// Also write the marked model (.svg, .png, .dot, .ron, .graphml), a coloured copy in its own format,
+    /// or the report (.json, .sarif, .txt)
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     #[arg(long, default_value = "text")]

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use rayon::prelude::*;
 use regraft::diagnostic::{Diagnostic, Result, read_bytes};
 use regraft::draw::Picture;
-use regraft::formats;
+use regraft::formats::{self, EDITOR_FORMATS};
 use regraft::pipeline::{CheckOptions, Checked, Library, check};
 use regraft::report::{self, Report};
 
@@ -19,7 +19,14 @@ use super::progress::Spinner;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
 
 pub fn run(args: &Check) -> Result<Status> {
-    output::expect_formats(&args.output, &[GRAPH_FORMATS.as_slice(), &["json", "sarif", "txt"]].concat())?;
+    let known = [GRAPH_FORMATS.as_slice(), &["json", "sarif", "txt"], &EDITOR_FORMATS.concat()].concat();
+    output::expect_formats(&args.output, &known)?;
+    if let Some(copy) = coloured_copies(args).first()
+        && !matches!(args.models.as_slice(), [model] if !model.is_dir())
+    {
+        return Err(Diagnostic::new(format!("{} can be the coloured copy of one model file only", copy.display()))
+            .hint("check each file on its own, or draw them all with `-o NAME.svg`"));
+    }
     if !args.watch {
         return once(args);
     }
@@ -67,9 +74,15 @@ fn once(args: &Check) -> Result<Status> {
             "json" => output::write(file, report::check_json(&report))?,
             "sarif" => output::write(file, report::check_sarif(&report))?,
             "txt" => output::write(file, report::check_text(&report))?,
-            _ if report.results.is_empty() => {}
+            format if report.results.is_empty() || EDITOR_FORMATS.concat().contains(&format) => {}
             _ => output::write(file, marked_models(file, &report.results)?)?,
         }
+    }
+    // Last, so that a file with no place for colours costs no other output.
+    for file in coloured_copies(args).into_iter().filter(|_| !report.results.is_empty()) {
+        let copy = report::coloured_copy(&library, &args.models[0], &report.results, file)?;
+        copy.files.iter().try_for_each(|(file, contents)| output::write(file, contents))?;
+        copy.warning.iter().for_each(|warning| _ = output::failure(warning));
     }
     if report.errors.is_empty() && !args.first {
         output::warn_of_unused_rules(&library);
@@ -80,9 +93,10 @@ fn once(args: &Check) -> Result<Status> {
 
 fn check_all(args: &Check, library: &Library) -> Report {
     let spinner = Spinner::new();
+    let is_drawn = args.output.iter().any(|file| GRAPH_FORMATS.contains(&extension(file).as_str()));
     let options = CheckOptions {
         first: args.first,
-        mark: args.output.iter().any(|file| GRAPH_FORMATS.contains(&extension(file).as_str())),
+        mark: is_drawn || !coloured_copies(args).is_empty(),
         progress: &|progress| spinner.show(progress),
         ..args.checking.options(&args.running)
     };
@@ -100,7 +114,7 @@ fn check_all(args: &Check, library: &Library) -> Report {
         spinner.say(|| format!("{} of {} files", done.load(Ordering::Relaxed), files.len()));
         let outcome = library.read(file).map(|models| {
             let (mut wanted, others): (Vec<_>, Vec<_>) = models.into_iter().partition(|model| args.common.wants(model));
-            if options.mark {
+            if is_drawn {
                 formats::add_layout(wanted.iter_mut().map(|model| &mut model.graph));
             }
             (
@@ -125,6 +139,10 @@ fn check_all(args: &Check, library: &Library) -> Report {
         report.errors.push((args.models[0].display().to_string(), error));
     }
     report
+}
+
+fn coloured_copies(args: &Check) -> Vec<&Path> {
+    formats::copies_among(&args.output, &args.models[0])
 }
 
 /// A file itself, or the model files in a folder.

@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use self::detect::Format;
 pub use self::detect::is_model_file;
-pub use self::editors::add_layout;
+pub use self::editors::{ColouredCopy, EDITOR_FORMATS, Marks, add_layout, coloured_copy, copies_among};
 pub use self::graphml::write_graphml;
 pub use self::json::write_json;
 pub use self::revise::{Change, Draft, Revision};

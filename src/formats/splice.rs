@@ -2,6 +2,7 @@
 
 use std::io::{Cursor, Write};
 use std::ops::Range;
+use std::sync::Arc;
 
 use encoding_rs::{Decoder, Encoding, UTF_16BE, UTF_16LE};
 use zip::{ZipArchive, ZipWriter};
@@ -44,6 +45,34 @@ pub fn splice(file: &[u8], source: &Source, edits: &[Edit]) -> Result<Vec<u8>> {
     }
 }
 
+/// What the file will read as once it has been spliced. The edits must add no line.
+pub(super) fn edited(source: &Arc<Source>, edits: &[Edit]) -> Arc<Source> {
+    if edits.is_empty() { Arc::clone(source) } else { Source::new(source.name(), edited_text(source.text(), edits)) }
+}
+
+/// An edit that overlaps an earlier one is left out; [`splice`] refuses it.
+pub(super) fn edited_text(text: &str, edits: &[Edit]) -> String {
+    let (mut edited, mut done) = (String::new(), 0);
+    for edit in in_order(edits) {
+        let Some(kept) = text.get(done..edit.range.start) else { continue };
+        edited.extend([kept, &edit.text]);
+        done = edit.range.end;
+    }
+    edited + &text[done..]
+}
+
+/// Where a slice of `text` is in it.
+pub(super) fn range_in(text: &str, slice: &str) -> Range<usize> {
+    let start = slice.as_ptr().addr() - text.as_ptr().addr();
+    start..start + slice.len()
+}
+
+fn in_order(edits: &[Edit]) -> Vec<&Edit> {
+    let mut edits: Vec<&Edit> = edits.iter().collect();
+    edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+    edits
+}
+
 fn splice_text(file: &[u8], source: &Source, edits: &[Edit]) -> Result<Vec<u8>> {
     let name = source.name();
     if xml::decode(name, file)?.text() != source.text() {
@@ -56,11 +85,9 @@ fn splice_text(file: &[u8], source: &Source, edits: &[Edit]) -> Result<Vec<u8>> 
     // Unlike the source's text, this one has lone carriage returns as they are.
     let text = encoding.decode_without_bom_handling(&file[mark..]).0;
 
-    let mut edits: Vec<&Edit> = edits.iter().collect();
-    edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
     let mut place = Place { decoder: encoding.new_decoder_without_bom_handling(), in_file: mark, in_text: 0 };
     let (mut spliced, mut expected) = (file[..mark].to_vec(), String::new());
-    for edit in edits {
+    for edit in in_order(edits) {
         let (Some(kept), Some(_)) = (text.get(place.in_text..edit.range.start), text.get(edit.range.clone())) else {
             return Err(Diagnostic::new(format!("the change to bytes {:?} of {name} does not fit in", edit.range)));
         };

@@ -1,5 +1,6 @@
 //! Results as text, JSON, SARIF and HTML.
 
+mod coloured;
 mod experiment;
 mod json;
 mod repair;
@@ -8,6 +9,7 @@ mod sarif;
 mod stepper;
 mod text;
 
+pub use coloured::coloured_copy;
 pub use experiment::experiment_text;
 pub use json::{TracedStep, check_json, explore_json, rewrite_json};
 pub use repair::{FixReport, fix_json, fix_text};

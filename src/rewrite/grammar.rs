@@ -174,6 +174,11 @@ impl Grammar {
         self.sandbox.vocabulary().params.iter().cloned().chain(of_rules).collect()
     }
 
+    /// Those of the grammar's own parameters.
+    pub fn param_defaults(&self) -> &[Value] {
+        &self.params
+    }
+
     /// The first values of the parameters and of the variables. Each given text is read as the kind of
     /// value that its default is.
     pub(super) fn values_with(&self, given: &[(String, String)]) -> Result<(Vec<Value>, Vec<Value>)> {

@@ -58,3 +58,56 @@ fn a_layout_that_cannot_be_read_is_left_out() {
     std::fs::remove_file(desk.path("shop.notation")).unwrap();
     assert_eq!(places(&desk, "shop.uml"), [].into());
 }
+
+#[test]
+fn a_partition_is_its_whole_lane() {
+    let desk = Desk::new();
+    let partition =
+        r#"<group xmi:type="uml:ActivityPartition" xmi:id="till" name="Till"><node xmi:idref="cash"/></group>"#;
+    desk.edit("magicdraw.mdxml", "</packagedElement>", &format!("{partition}</packagedElement>"));
+    let table = "<mdElement elementClass='Swimlane'><geometry>10, 20, 300, 400</geometry><mdOwnedViews>\
+                 <mdElement elementClass='SwimlaneHeader'><elementID xmi:idref='till'/><geometry>10, 150, 30, 70</geometry>\
+                 </mdElement></mdOwnedViews></mdElement>";
+    desk.edit("magicdraw.mdxml", "</mdOwnedViews>", &format!("{table}</mdOwnedViews>"));
+    assert_eq!(places(&desk, "magicdraw.mdxml")["till"], [10, 150, 300, 70]);
+
+    desk.edit("visual-paradigm.xmi", "</ownedMember>", &format!("{partition}</ownedMember>"));
+    let table = r#"<uml:DiagramElement geometry="160,20,150,16" preferredShapeType="ActivityPartitionHeader" subject="till"/>
+                   <uml:DiagramElement geometry="10,20,300,400" preferredShapeType="ActivitySwimlane2"/>"#;
+    desk.edit("visual-paradigm.xmi", "</uml:Diagram.element>", &format!("{table}</uml:Diagram.element>"));
+    assert_eq!(places(&desk, "visual-paradigm.xmi")["till"], [160, 20, 150, 400]);
+}
+
+#[test]
+fn a_called_activity_takes_its_own_diagram() {
+    let desk = Desk::new();
+    let caller = |behavior: &str| {
+        format!(
+            r#"<packagedElement xmi:type="uml:Activity" xmi:id="day" name="Day">
+                 <node xmi:type="uml:CallBehaviorAction" xmi:id="sell"><behavior href="{behavior}"/></node>
+               </packagedElement>"#
+        )
+    };
+    let diagram = r#"<notation:Diagram><children xmi:type="notation:Shape"><element href="day.uml#sell"/>
+                       <layoutConstraint x="7" y="8"/></children></notation:Diagram>"#;
+    let model = desk.read("shop.uml");
+    let (root, _) = model.split_once("<packagedElement").unwrap();
+    desk.write("day.uml", format!("{root}{}</uml:Model>", caller("shop.uml#shop")));
+    desk.write("day.notation", diagram);
+    desk.write("both.uml", model.replacen(root, &format!("{root}{}", caller("#shop")), 1));
+    desk.write("both.notation", desk.read("shop.notation").replace("</xmi:XMI>", &format!("{diagram}</xmi:XMI>")));
+    for file in ["day.uml", "both.uml"] {
+        let places = places(&desk, file);
+        assert_eq!(places["sell"], [7, 8, 0, 0], "{file}");
+        assert_eq!(places["shop"], [10, 5, 300, 360], "{file}");
+        assert_eq!(places["ship"], [100, 240, 100, 40], "{file}");
+    }
+}
+
+#[test]
+fn a_broken_layout_changes_no_report() {
+    let desk = Desk::new();
+    let sound = desk.check("shop.uml -o shop.svg");
+    desk.write("shop.notation", b"\xff<");
+    assert_eq!(desk.check("shop.uml -o shop.svg"), sound);
+}

@@ -4,6 +4,7 @@
 //! `legacy` gives meaning to the older syntax.
 
 mod blocks;
+mod colours;
 mod expression;
 mod flow;
 mod groups;
@@ -18,6 +19,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use self::blocks::Builder;
+pub(super) use self::colours::{clear_colours, paint};
 use self::line_ids::line_id;
 use self::preprocessor::Expanded;
 pub(super) use self::revise::revise;
@@ -29,6 +31,10 @@ use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::graph::Origin;
 
 pub(super) fn read(source: &Arc<Source>, metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
+    colours::read_uncoloured(source, |source| read_diagrams(source, metamodels))
+}
+
+fn read_diagrams(source: &Arc<Source>, metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
     let vocabulary = Vocabulary::new(metamodels)?;
     let (mut models, mut skipped) = (Vec::new(), Vec::new());
     for diagram in diagrams(source)? {

@@ -272,7 +272,7 @@ impl Machine {
         if !self.included.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) && !may_repeat {
             return Ok(String::new());
         }
-        let source = Source::read(&path)?;
+        let source = super::colours::uncoloured(&Source::read(&path)?);
         let start = source.text().lines().position(|line| after_keyword(line, "@start").is_some());
         let lines = source.text().lines().skip(start.map_or(0, |start| start + 1));
         let text: Vec<_> = lines.take_while(|line| after_keyword(line, "@end").is_none()).collect();

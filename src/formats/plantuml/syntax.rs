@@ -34,6 +34,11 @@ pub(super) fn next_statement<'a>(
     Ok(Some(Statement { pair, span: body.span(range) }))
 }
 
+/// A statement as it stands in the file, with no macro expanded. Its parts are slices of the file's text.
+pub(super) fn as_written(syntax: Rule, span: &Span) -> Option<Statement<'_>> {
+    Some(Statement { pair: Grammar::parse(syntax, span.text()).ok()?.next()?, span: span.clone() })
+}
+
 pub(super) fn is_activity_line(line: &str) -> bool {
     Grammar::parse(Rule::activity_line, line).is_ok()
 }
@@ -43,7 +48,7 @@ impl Statement<'_> {
         self.pair.as_rule()
     }
 
-    fn parts(&self, rule: Rule) -> impl Iterator<Item = &str> {
+    pub fn parts(&self, rule: Rule) -> impl Iterator<Item = &str> {
         let parts = self.pair.clone().into_inner().flatten().filter(move |part| part.as_rule() == rule);
         parts.map(|part| part.clone().into_inner().next().unwrap_or(part).as_str())
     }

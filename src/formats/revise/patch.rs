@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use quick_xml::escape::escape;
 
+use crate::formats::editors::tags::attribute_ranges;
 use crate::formats::splice::Edit;
 use crate::formats::xml::Xml;
 
@@ -86,17 +87,6 @@ fn margin(element: Xml<'_>) -> &str {
     let before = &element.source().text()[..element.span().range.start];
     let start = before.trim_end_matches([' ', '\t']);
     if start.ends_with('\n') { &before[start.len() - 1..] } else { "" }
-}
-
-/// Each attribute's name, its range with the space before it, and the range of its value.
-fn attribute_ranges(element: Xml<'_>) -> Vec<(&str, Range<usize>, Range<usize>)> {
-    let (text, mut at) = (element.source().text(), element.span().range.start + 1 + element.tag().len());
-    let ranges = element.attributes().map_while(|(name, _)| {
-        let open = at + text[at..].find(['"', '\''])?;
-        let close = open + 1 + text[open + 1..].find(&text[open..=open])?;
-        Some((name, std::mem::replace(&mut at, close + 1)..close + 1, open + 1..close))
-    });
-    ranges.collect()
 }
 
 /// What is to change in one element.
