@@ -2,3 +2,187 @@ fn is_default(guard) {
     guard.trim();
     guard == "" || guard.to_lower() == "true"
 }
+
+// The other end of a node's one edge of this type, if it has one.
+fn noted(node, kind) {
+    node.outgoing(kind).get(0)?.target
+}
+
+// The one node of this type, which is made if there is none yet.
+fn the(kind) {
+    elements(kind).get(0) ?? add_node(kind)
+}
+
+// Whether a flow leads straight to a structured node's contents, from a node beside it.
+fn is_from_outside(flow, whole) {
+    !flow.is_a("ObjectFlow") && noted(flow.source, "In") == noted(whole, "In") && !flow.source.is_a("Pin") && flow.source != whole
+}
+
+// Where its own activity has an activity final, a token with no way out stays where it is.
+fn no_way_out(node, holds) {
+    let owner = noted(node, "In");
+    if !(if owner == () { vars.has_end } else { noted(owner, "HasBody").has_end }) {
+        return drain(node);
+    }
+    let kept = store(node, "DeadEnd", holds, node);
+    kept.single = true;
+    connect(node, kept);
+}
+
+// Moves all that a node gives to a new one, so that more can happen between its step and that.
+fn hand_over(node) {
+    if !has_way_out(node) {
+        no_way_out(node, "control");
+    }
+    let after = beside(node, "Action");
+    for flow in node.outgoing("Flow") {
+        reroute(flow, after, flow.target);
+    }
+    for link in node.incoming("PinOf").filter(|link| link.source.is_a("OutputPin")) {
+        reroute(link, link.source, after);
+    }
+    after
+}
+
+// Leads all of a node's flows through stores, so that it can have variants.
+fn share(node) {
+    for flow in node.incoming("Flow").filter(|flow| !flow.source.is_a("Store")) {
+        tap(flow, "Store");
+    }
+    let after = hand_over(node);
+    let done = store(node, "Latch", "control", node);
+    connect(node, done);
+    connect(done, after);
+}
+
+// Makes a pin a node like any other, with no tie to its action.
+fn detach(pin, kind) {
+    let link = pin.outgoing("PinOf")[0];
+    delete(link);
+    retype(pin, kind);
+    link
+}
+
+// For each name of a parameter set, what `make` makes for it.
+fn by_set(pins, make) {
+    let made = #{};
+    for pin in pins {
+        for name in pin.sets {
+            made[`${name}`] ??= make.call();
+        }
+    }
+    made
+}
+
+// A node that runs once a scope has come to a stop in which no token of this kind is left.
+fn when_stopped(made, scope, none_of, needs) {
+    for store in needs {
+        connect(store, made);
+    }
+    awaits(made, scope, none_of);
+    add_edge(made, "Yields", scope);
+    made
+}
+
+// A flag that is set when one of these flow finals or output parameters runs.
+fn passed(ends) {
+    let done = add_node("Store");
+    done.single = true;
+    for end in ends {
+        let result = end;
+        if end.is_a("Final") {
+            result = beside(end, "Result");
+            for flow in end.incoming("Flow") {
+                reroute(flow, flow.source, result);
+            }
+            funnel(result, result.incoming("Flow"));
+            connect(result, end);
+        }
+        connect(result, done);
+    }
+    done
+}
+
+// Ends a call's contents, whatever tokens are left in them.
+fn abort(whole, by, then) {
+    let end = beside(by, "Join");
+    connect(by, end);
+    connect(noted(whole, "Running"), end);
+    add_edge(end, "Clears", noted(whole, "HasBody"));
+    connect(end, then);
+}
+
+// The regions that a flow leaves, or else the first that its source is in.
+fn regions_left(flow) {
+    let regions = flow.source.outgoing("Within").map(|link| link.target).filter(|scope| scope.is_a("Interruptible"));
+    let left = regions.filter(|region| !is_within(flow.target, region));
+    if left.is_empty() { regions.extract(0, 1) } else { left }
+}
+
+fn starts_by_itself(node) {
+    node.is_a("Initial") || node.is_a("Action") && input_count(node) == 0 && !node.is_a("Listener")
+}
+
+fn is_driven(node) {
+    node.out_degree("Driven") > 0
+}
+
+// Whether a node would pass its token on, and has nowhere to pass it.
+fn is_dead_end(node) {
+    ["Action", "Bar", "Diamond", "Initial"].some(|kind| node.is_a(kind))
+        && !["Raise", "Stock", "Result"].some(|kind| node.is_a(kind))
+        && !has_way_out(node)
+}
+
+fn is_round(call) {
+    noted(call, "In")?.is_a("Expansion") ?? false
+}
+
+// One handler may serve several nodes, so each keeps a token of its own until the handler has run.
+fn hand_to(handler, thrown, resume) {
+    let entry = handler.incoming("Flow").map(|flow| flow.source).find(|node| node.is_a("Catch"));
+    if entry == () {
+        entry = beside(handler, "Catch");
+        connect(entry, handler);
+        if !has_way_out(handler) {
+            connect(handler, store(handler, "Latch", "control", handler));
+        }
+    }
+    let handled = handler.outgoing("Flow").map(|flow| flow.target).find(|node| node.is_a("Latch"));
+    if handled == () {
+        return connect(thrown, entry);
+    }
+    let fork = beside(thrown, "Fork");
+    let pending = store(thrown, "Latch", "control", handler);
+    let join = beside(thrown, "Join");
+    for ends in [[thrown, fork], [fork, entry], [fork, pending], [pending, join], [handled, join], [join, resume]] {
+        connect(ends[0], ends[1]);
+    }
+}
+
+// Before a call goes on, each output parameter that was filled gives its pin a token.
+fn pass_results(results, exit, leaving) {
+    let filled = [];
+    for pin in pins(exit, "OutputPin") {
+        let own = results.filter(|result| result.parameter != "" && result.parameter == pin.parameter);
+        if own.is_empty() {
+            continue;
+        }
+        let value = flag(exit);
+        let pass = beside(exit, "Join");
+        for result in own {
+            connect(result, value);
+        }
+        connect(value, pass);
+        add_edge(leaving, "Reads", pass);
+        connect(pass, pin);
+        detach(pin, "Merge");
+        filled.push(value);
+    }
+    if !filled.is_empty() {
+        awaits(exit, scope_of(filled), "spare");
+    }
+    if !has_way_out(exit) {
+        drain(exit);
+    }
+}

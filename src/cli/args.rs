@@ -99,9 +99,9 @@ pub struct Check {
 /// What `check` and `fix` have in common.
 #[derive(clap::Args)]
 pub struct Checking {
-    /// How to check
-    #[arg(long, default_value = "pi")]
-    pub via: Via,
+    /// How to check [default: pi, or net for a model with calls, signals, regions or leftover data]
+    #[arg(long)]
+    pub via: Option<Via>,
     /// Treat warnings as faults
     #[arg(long)]
     pub strict: bool,
@@ -122,10 +122,10 @@ pub struct Checking {
 impl Checking {
     pub fn options(&self, running: &Running) -> CheckOptions<'_> {
         CheckOptions {
-            via: match self.via {
+            via: self.via.map(|via| match via {
                 Via::Pi => pipeline::Via::Pi,
                 Via::Net => pipeline::Via::Net,
-            },
+            }),
             semantics: self.semantics.as_deref(),
             run: running.options(),
             strict: self.strict,

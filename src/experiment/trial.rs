@@ -78,6 +78,8 @@ impl Trial {
                 let grammar = library.grammar_for(plan.rules, &model.graph)?;
                 let outcome = grammar.run(model.graph.clone(), &plan.options)?;
                 Some(Translation {
+                    unfolded: None,
+                    took_detour: false,
                     graph: outcome.graph,
                     emitted: outcome.emitted,
                     fired: vec![(grammar, outcome.applications)],

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Direction, Element, Graph, NodeId};
+use super::{Direction, EdgeId, Element, Graph, NodeId};
 
 /// The text attributes that pictures show as marks, where a type has them.
 pub const MARK_ATTRIBUTES: [&str; 3] = ["fill", "outline", "badge"];
@@ -102,6 +102,12 @@ impl Graph {
     /// The node that shows this one in detail.
     pub fn detail(&self, node: NodeId) -> Option<NodeId> {
         self.targets_by(node, Line::Detail).next()
+    }
+
+    /// Whether a picture shows it as a line.
+    pub fn is_line(&self, edge: EdgeId) -> bool {
+        let look = &self.declaration(edge).look;
+        !look.hidden && !matches!(look.line, Line::OnBorder | Line::Inside | Line::Detail)
     }
 
     fn targets_by(&self, node: NodeId, line: Line) -> impl Iterator<Item = NodeId> + '_ {

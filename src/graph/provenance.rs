@@ -58,6 +58,14 @@ impl Graph {
         self.originals(element.into()).into_iter().find_map(|original| Some(self.origin(original)?.span.clone()))
     }
 
+    /// Gives each element that a rule has made the origin of the first original that it was made from.
+    pub fn inherit_origins(&mut self) {
+        for made in self.elements().filter(|&element| self.origin(element).is_none()).collect::<Vec<_>>() {
+            let origin = self.originals(made).into_iter().find_map(|original| self.origin(original).cloned());
+            origin.into_iter().for_each(|origin| self.set_origin(made, origin));
+        }
+    }
+
     /// `made` must be no older than any element that already has a link.
     pub(crate) fn link(&mut self, made: Element, rule: &Text, from: Element) {
         let (side, made) = made.split();
@@ -73,10 +81,15 @@ impl Graph {
 
     /// Follows trace links, through any number of rules, to elements that no rule made.
     pub fn originals(&self, element: Element) -> Vec<Element> {
+        self.ancestors(element, |_| false)
+    }
+
+    /// The same, but it goes no further than an element that is `enough`.
+    pub fn ancestors(&self, element: Element, enough: impl Fn(Element) -> bool) -> Vec<Element> {
         let (mut originals, mut seen, mut stack) = (Vec::new(), FxHashSet::default(), vec![element]);
         while let Some(element) = stack.pop() {
             match self.trace_links(element) {
-                [] => originals.push(element),
+                links if links.is_empty() || enough(element) => originals.push(element),
                 links => stack.extend(links.iter().rev().map(|link| link.from).filter(|&from| seen.insert(from))),
             }
         }

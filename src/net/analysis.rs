@@ -82,6 +82,7 @@ pub fn analyse(net: &Net, options: &Options<'_>) -> Analysis {
     }
     if !analyst.is_done() {
         analyst.find_firings(&tokens, fired);
+        analyst.doubt_if_given_up();
     }
     analyst.found
 }
@@ -177,6 +178,28 @@ impl<'a> Analyst<'a> {
             }
             Topology::new(&view.net).places_from(place).for_each(|place| view.net.places[place].watch = Watch::No);
             options.limits.max_states = options.limits.max_states.min(STATES_FOR_MORE / 5);
+        }
+    }
+
+    /// What was found before such an end is real, but nothing is known of what comes after it.
+    fn doubt_if_given_up(&mut self) {
+        let Analysis { deadlocks, livelocks, pile_ups, fired, undecided, .. } = &mut self.found;
+        let may_fire = |id: usize| fired.as_ref().is_none_or(|fired| fired[id]);
+        if !self.net.transitions.iter().enumerate().any(|(id, transition)| transition.gives_up && may_fire(id)) {
+            return;
+        }
+        // If all can fire before that end, it leaves nothing open.
+        fired.take_if(|fired| fired.contains(&false));
+        let open = [
+            (Question::Deadlock, deadlocks.is_empty()),
+            (Question::Livelock, livelocks.is_empty() && self.net.must_stop),
+            (Question::PileUp, pile_ups.is_empty()),
+            (Question::Firings, fired.is_none()),
+        ];
+        for (question, is_open) in open {
+            if is_open && undecided.iter().all(|&(other, _)| other != question) {
+                undecided.push((question, Limit::Depth));
+            }
         }
     }
 

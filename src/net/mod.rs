@@ -2,6 +2,7 @@
 
 mod analysis;
 mod arcs;
+mod dependence;
 mod from_graph;
 mod inquiries;
 mod pile_up;
@@ -48,13 +49,20 @@ pub enum Watch {
     Yes,
 }
 
-/// Has at least one input.
+/// Has at least one input. It takes, then resets, then gives.
 #[derive(Clone, Debug, Default)]
 pub struct Transition {
     pub inputs: Arcs,
     pub outputs: Arcs,
     /// Firing it ends the run properly, whatever tokens are left.
     pub ends: bool,
+    /// That end only stands for what the model could not unfold, so nothing is proved if it can fire.
+    pub gives_up: bool,
+    /// It empties these.
+    pub resets: Vec<PlaceId>,
+    /// It fires only while these are empty, and none of its superiors is enabled.
+    pub inhibitors: Vec<PlaceId>,
+    pub superiors: Vec<TransitionId>,
 }
 
 /// A net whose parts are labelled with where they came from, such as a place in a text.
@@ -117,6 +125,7 @@ impl Net {
         let mut constant: Vec<bool> =
             self.places.iter().map(|place| !place.waiting && place.watch == Watch::No).collect();
         for transition in &self.transitions {
+            transition.resets.iter().chain(&transition.inhibitors).for_each(|&place| constant[place as usize] = false);
             for &(place, _) in transition.inputs.iter().chain(&transition.outputs) {
                 let (takes, gives) = (weight(&transition.inputs, place), weight(&transition.outputs, place));
                 constant[place as usize] &=
@@ -141,13 +150,15 @@ impl Net {
     /// If the run cannot happen, which would make a finding false.
     pub fn replay(&self, run: &[TransitionId]) -> Vec<u32> {
         let mut tokens: Vec<u32> = self.places.iter().map(|place| place.initial).collect();
-        for transition in run.iter().map(|&transition| &self.transitions[transition as usize]) {
-            for &(place, weight) in &transition.inputs {
-                tokens[place as usize] =
-                    tokens[place as usize].checked_sub(weight).expect("a trace takes only tokens that are there");
-            }
-            transition.outputs.iter().for_each(|&(place, weight)| tokens[place as usize] += weight);
-        }
+        run.iter().for_each(|&transition| self.fire(transition, &mut tokens));
         tokens
+    }
+
+    fn fire(&self, transition: TransitionId, tokens: &mut [u32]) {
+        assert!(self.is_enabled(transition, |place| tokens[place as usize]), "a trace takes only enabled steps");
+        let Transition { inputs, resets, outputs, .. } = &self.transitions[transition as usize];
+        inputs.iter().for_each(|&(place, weight)| tokens[place as usize] -= weight);
+        resets.iter().for_each(|&place| tokens[place as usize] = 0);
+        outputs.iter().for_each(|&(place, weight)| tokens[place as usize] += weight);
     }
 }

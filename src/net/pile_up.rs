@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 use super::topology::Topology;
 use super::{Net, PlaceId, TransitionId, Watch};
 
+const SEEN: &str = "the search saw a pile-up at the end of this run";
+
 #[derive(Clone, Debug)]
 pub struct PileUp {
     /// After it, `place` holds two tokens or more.
@@ -17,6 +19,10 @@ pub struct PileUp {
 /// A place with one producer gets two tokens only if that fires twice. Unless one firing can lead to
 /// the other, both could have waited, with two tokens in each input. So the input will show it.
 pub(super) fn mark_implied_watches(net: &mut Net, topology: &Topology) {
+    // A reset or a test may not let them wait.
+    if !net.is_plain() {
+        return;
+    }
     let is_shown = |(id, place): (usize, &super::Place)| {
         place.watch != Watch::No || place.initial < 2 && topology.producers[id].is_empty()
     };
@@ -44,6 +50,9 @@ impl PileUp {
     /// Cuts a run that piles up two tokens down to the steps that they need, and moves the two back
     /// to the first place where they could have met.
     pub(super) fn from_run(net: &Net, run: &[TransitionId]) -> Self {
+        if !net.is_plain() {
+            return Self::at_end_of(net, run);
+        }
         let (mut place, mut pair, causes) = first_meeting(net, run);
         let mut needed = ancestors(pair, &causes);
         let mut earliest = (place, pair);
@@ -64,6 +73,13 @@ impl PileUp {
             run: run.iter().zip(needed).filter(|&(_, uses)| uses > 0).map(|(&step, _)| step).collect(),
             place: earliest.0,
         }
+    }
+
+    /// With resets and tests, a step may matter though it gives the two tokens nothing.
+    fn at_end_of(net: &Net, run: &[TransitionId]) -> Self {
+        let tokens = net.replay(run);
+        let place = net.places.iter().zip(tokens).position(|(place, count)| count > 1 && place.watch != Watch::No);
+        Self { run: run.to_vec(), place: place.expect(SEEN) as PlaceId }
     }
 }
 
@@ -92,7 +108,7 @@ fn first_meeting(net: &Net, run: &[TransitionId]) -> (PlaceId, [Maker; 2], Vec<S
         causes.push(taken);
         found = transition.outputs.iter().map(|&(place, _)| place).find(|&place| is_pile(&tokens, place));
     }
-    let place = found.expect("the search saw a pile-up at the end of this run");
+    let place = found.expect(SEEN);
     (place, [tokens[place as usize][0], tokens[place as usize][1]], causes)
 }
 

@@ -1,10 +1,14 @@
 //! Shrinks a net by local rules that can be undone for a trace. A well-nested diagram shrinks to
 //! a few places, in time linear in its size.
+//!
+//! A place that is reset or tested is pinned, and so is a transition that does so or outranks another.
+//! No rule removes one of these, or changes when a pinned place gains or loses a token.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::arcs::{ArcGraph, IN, OUT, Vertex};
+use super::dependence::Onlookers;
 use super::{Arcs, Net, Place, Transition, TransitionId, Watch};
 
 /// No rule moves more arcs than this, which keeps the whole linear.
@@ -44,7 +48,7 @@ impl Reduction {
         while let Some(vertex) = reducer.graph.next_touched() {
             reducer.try_rules(vertex);
         }
-        reducer.finish()
+        reducer.finish(net)
     }
 
     /// The same run in the original net.
@@ -77,6 +81,8 @@ struct Reducer {
     preserve: Preserve,
     graph: ArcGraph,
     places: Vec<Place>,
+    /// By vertex.
+    pinned: Vec<bool>,
     /// By transition.
     ends: Vec<bool>,
     run_of: Vec<u32>,
@@ -99,12 +105,20 @@ impl Reducer {
         };
         let runs = (0..count as u32).map(|transition| (Run::One(transition), 1)).collect();
         let empty = Net { must_stop: net.must_stop, ..Net::default() };
+        let mut pinned = vec![false; net.places.len() + count];
+        pinned.iter_mut().zip(Onlookers::of(net)).for_each(|(pinned, onlookers)| *pinned = !onlookers.is_empty());
+        for (vertex, transition) in (places..).zip(&net.transitions) {
+            pinned[vertex as usize] |= !transition.is_plain();
+            transition.superiors.iter().for_each(|&superior| pinned[(places + superior) as usize] = true);
+        }
+        let keeps_ends = preserve.stops || net.transitions.iter().any(Transition::has_tests);
         let mut this = Self {
             preserve,
+            pinned,
             graph,
             places: net.places.iter().map(relevant).collect(),
-            // An end only takes tokens away, so it lets nothing fire or pile up that could not before it.
-            ends: net.transitions.iter().map(|transition| transition.ends && preserve.stops).collect(),
+            // An end only takes tokens away, so without tests it lets nothing new fire or pile up.
+            ends: net.transitions.iter().map(|transition| transition.ends && keeps_ends).collect(),
             run_of: (0..count as u32).collect(),
             by_fingerprint: FxHashMap::default(),
             result: Reduction { net: empty, kept: Vec::new(), runs, removed: Vec::new(), original_count: count },
@@ -119,6 +133,10 @@ impl Reducer {
 
     fn transition(&self, vertex: Vertex) -> usize {
         vertex as usize - self.places.len()
+    }
+
+    fn is_loose(&self, vertices: &[Vertex]) -> bool {
+        vertices.iter().all(|&vertex| !self.pinned[vertex as usize])
     }
 
     fn all(&self, vertex: Vertex, side: usize) -> Few {
@@ -147,6 +165,9 @@ impl Reducer {
     }
 
     fn try_rules(&mut self, vertex: Vertex) {
+        if !self.is_loose(&[vertex]) {
+            return;
+        }
         if self.is_place(vertex) {
             let _applied = self.drop_idle_place(vertex) || self.fuse_at(vertex) || self.merge_twins(vertex);
         } else {
@@ -158,7 +179,9 @@ impl Reducer {
     }
 
     fn fuse_at(&mut self, place: Vertex) -> bool {
-        self.places[place as usize].initial == 0 && (self.fire_at_once(place) || self.put_off_until_needed(place))
+        self.places[place as usize].initial == 0
+            && self.is_loose(&[place])
+            && (self.fire_at_once(place) || self.put_off_until_needed(place))
     }
 
     fn remove_transition(&mut self, vertex: Vertex, causes: &[Vertex]) {
@@ -205,9 +228,15 @@ impl Reducer {
         };
         let idle = self.graph.only(transition, OUT) == Some(place)
             || !self.preserve.stops && self.graph.degree(transition, OUT) == 0;
+        let idle = idle && self.is_loose(&[place]);
         let others = || self.graph.neighbours(place, OUT).take(MAX_MOVED_ARCS).map(|(other, _)| other);
-        let Some(other) =
-            idle.then(|| others().find(|&other| other != transition && self.graph.only(other, IN).is_some())).flatten()
+        let Some(other) = idle
+            .then(|| {
+                others().find(|&other| {
+                    other != transition && self.is_loose(&[other]) && self.graph.only(other, IN).is_some()
+                })
+            })
+            .flatten()
         else {
             return false;
         };
@@ -269,7 +298,12 @@ impl Reducer {
             return false;
         }
         let producers = self.all(place, IN);
-        if !self.can_join(next, &producers) || !self.hand_over_watch(place, &self.all(next, OUT)) {
+        let outputs = self.all(next, OUT);
+        if !self.is_loose(&[next])
+            || !self.is_loose(&outputs)
+            || !self.can_join(next, &producers)
+            || !self.hand_over_watch(place, &outputs)
+        {
             return false;
         }
         let outputs: Arcs = self.graph.neighbours(next, OUT).collect();
@@ -298,7 +332,8 @@ impl Reducer {
         }
         let choices = self.all(place, OUT);
         let is_free = choices.iter().all(|&choice| self.graph.only(choice, IN).is_some());
-        if !is_free || !self.can_join(step, &choices) || !self.hand_over_watch(place, &[before]) {
+        let is_loose = self.is_loose(&[step, before]) && self.is_loose(&choices);
+        if !is_free || !is_loose || !self.can_join(step, &choices) || !self.hand_over_watch(place, &[before]) {
             return false;
         }
         for &choice in &choices {
@@ -310,25 +345,38 @@ impl Reducer {
         true
     }
 
-    fn finish(mut self) -> Reduction {
-        let mut renumbered = vec![0; self.places.len()];
-        for (vertex, place) in (0..).zip(&self.places).filter(|&(vertex, _)| self.graph.contains(vertex)) {
-            renumbered[vertex as usize] = self.result.net.places.len() as u32;
-            self.result.net.places.push(*place);
+    fn finish(mut self, original: &Net) -> Reduction {
+        let places = self.places.len() as Vertex;
+        let mut renumbered = vec![None; self.pinned.len()];
+        for vertices in [0..places, places..self.pinned.len() as Vertex] {
+            let kept = vertices.filter(|&vertex| self.graph.contains(vertex));
+            kept.zip(0..).for_each(|(vertex, id)| renumbered[vertex as usize] = Some(id));
         }
-        for (vertex, index) in
-            (self.places.len() as Vertex..).zip(0..self.ends.len()).filter(|&(vertex, _)| self.graph.contains(vertex))
-        {
+        self.result.net.places =
+            self.places.iter().zip(&renumbered).filter_map(|(place, id)| id.map(|_| *place)).collect();
+        // Only what no token can reach is gone from these lists.
+        let those_kept =
+            |ids: &[u32], first: Vertex| ids.iter().filter_map(|id| renumbered[(first + id) as usize]).collect();
+        for ((vertex, index), before) in (places..).zip(0..).zip(&original.transitions) {
+            if !self.graph.contains(vertex) {
+                continue;
+            }
             let [inputs, outputs] = [IN, OUT].map(|side| {
-                let mut arcs: Arcs = self
-                    .graph
-                    .neighbours(vertex, side)
-                    .map(|(place, weight)| (renumbered[place as usize], weight))
-                    .collect();
+                let arcs = self.graph.neighbours(vertex, side);
+                let mut arcs: Arcs =
+                    arcs.filter_map(|(place, weight)| Some((renumbered[place as usize]?, weight))).collect();
                 arcs.sort_unstable();
                 arcs
             });
-            self.result.net.transitions.push(Transition { inputs, outputs, ends: self.ends[index] });
+            self.result.net.transitions.push(Transition {
+                inputs,
+                outputs,
+                ends: self.ends[index],
+                gives_up: false,
+                resets: those_kept(&before.resets, 0),
+                inhibitors: those_kept(&before.inhibitors, 0),
+                superiors: those_kept(&before.superiors, places),
+            });
             self.result.kept.push((index as TransitionId, self.run_of[index]));
         }
         self.result

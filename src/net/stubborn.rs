@@ -1,15 +1,26 @@
 //! Stubborn sets: transitions that nothing outside the set can enable or disable, so that trying
 //! only these loses no dead state.
 
+use super::dependence::{GAIN, LOSS};
 use super::topology::Topology;
-use super::{Net, PlaceId, TransitionId, Watch};
+use super::{Net, PlaceId, Transition, TransitionId, Watch};
+
+/// Some of the transitions around a place.
+#[derive(Clone, Copy)]
+enum Side {
+    /// Its consumers and resetters, and those whose tests need its tokens.
+    Takers,
+    Givers,
+    /// Those that do not commute with a giver.
+    Resenters,
+}
 
 pub(super) struct Stubborn {
     /// Whether pile-ups are looked for. Each is then like a transition that takes two tokens.
     watching: bool,
-    /// When each transition joined the set, and each place's consumers and producers did.
+    /// When each transition joined the set, and each side of each place did.
     joined: Vec<u64>,
-    opened: Vec<[u64; 2]>,
+    opened: Vec<[u64; 3]>,
     round: u64,
     queue: Vec<TransitionId>,
 }
@@ -19,7 +30,7 @@ impl Stubborn {
         Self {
             watching,
             joined: vec![0; net.transitions.len()],
-            opened: vec![[0; 2]; net.places.len()],
+            opened: vec![[0; 3]; net.places.len()],
             round: 0,
             queue: Vec::new(),
         }
@@ -37,7 +48,7 @@ impl Stubborn {
         // The set around a member is never larger, and the furthest member is the likeliest to need less.
         while let [_, .., furthest] = best[..] {
             let smaller = self.around(furthest, net, topology, tokens);
-            if smaller.len() == best.len() {
+            if smaller.len() >= best.len() {
                 break;
             }
             best = smaller;
@@ -51,37 +62,92 @@ impl Stubborn {
         seed: TransitionId,
         net: &Net,
         topology: &Topology,
-        tokens: impl Fn(PlaceId) -> u32,
+        tokens: impl Fn(PlaceId) -> u32 + Copy,
     ) -> Vec<TransitionId> {
         self.round += 1;
-        self.joined[seed as usize] = self.round;
         self.queue.clear();
-        self.queue.push(seed);
+        self.join(&[seed]);
         let (mut enabled, mut next) = (Vec::new(), 0);
-        while let Some(&transition) = self.queue.get(next) {
+        while let Some(&id) = self.queue.get(next) {
             next += 1;
-            let inputs = &net.transitions[transition as usize].inputs;
-            let lacking = inputs.iter().filter(|&&(place, weight)| tokens(place) < weight);
-            if let Some(&(place, _)) = lacking.min_by_key(|&&(place, _)| topology.producers[place as usize].len()) {
-                self.open(place, true, topology);
-                continue;
-            }
-            enabled.push(transition);
-            for &(place, _) in inputs {
-                self.open(place, false, topology);
-                if self.watching && net.places[place as usize].watch == Watch::Yes {
-                    self.open(place, true, topology);
-                }
+            if !self.keep_disabled(&net.transitions[id as usize], net, topology, tokens) {
+                enabled.push(id);
+                self.keep_independent(&net.transitions[id as usize], net, topology);
             }
         }
         enabled
     }
 
-    fn open(&mut self, place: PlaceId, producers: bool, topology: &Topology) {
-        if std::mem::replace(&mut self.opened[place as usize][usize::from(producers)], self.round) == self.round {
+    /// Takes in all that could remove one of its obstacles. Returns false if it has none.
+    fn keep_disabled(
+        &mut self,
+        transition: &Transition,
+        net: &Net,
+        topology: &Topology,
+        tokens: impl Fn(PlaceId) -> u32 + Copy,
+    ) -> bool {
+        let marked = || transition.inhibitors.iter().copied().filter(|&place| tokens(place) > 0);
+        let is_ahead = |&superior: &TransitionId| net.is_enabled(superior, tokens);
+        // An obstacle that the set guards already costs nothing.
+        if marked().any(|place| self.opened[place as usize][Side::Takers as usize] == self.round)
+            || transition.superiors.iter().any(|other| self.joined[*other as usize] == self.round && is_ahead(other))
+        {
+            return true;
+        }
+        let lacking = transition.inputs.iter().filter(|&&(place, weight)| tokens(place) < weight);
+        if let Some(&(place, _)) = lacking.min_by_key(|&&(place, _)| topology.producers[place as usize].len()) {
+            self.open(place, Side::Givers, topology);
+        } else if let Some(place) = marked().next() {
+            self.open(place, Side::Takers, topology);
+        } else if let Some(superior) = transition.superiors.iter().copied().find(is_ahead) {
+            self.join(&[superior]);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// Takes in all that could disable an enabled transition, be disabled by it, or not commute with it.
+    fn keep_independent(&mut self, transition: &Transition, net: &Net, topology: &Topology) {
+        for &(place, _) in &transition.inputs {
+            self.open(place, Side::Takers, topology);
+            if self.watching && net.places[place as usize].watch == Watch::Yes {
+                self.open(place, Side::Givers, topology);
+            }
+        }
+        if topology.onlookers.is_empty() {
             return;
         }
-        for &transition in &(if producers { &topology.producers } else { &topology.consumers })[place as usize] {
+        transition.outputs.iter().for_each(|&(place, _)| self.open(place, Side::Resenters, topology));
+        transition.inhibitors.iter().for_each(|&place| self.open(place, Side::Givers, topology));
+        for &place in &transition.resets {
+            self.open(place, Side::Takers, topology);
+            self.open(place, Side::Givers, topology);
+        }
+        self.join(&transition.superiors);
+    }
+
+    fn open(&mut self, place: PlaceId, side: Side, topology: &Topology) {
+        let place = place as usize;
+        if std::mem::replace(&mut self.opened[place][side as usize], self.round) == self.round {
+            return;
+        }
+        let change = match side {
+            Side::Givers => return self.join(&topology.producers[place]),
+            Side::Resenters => GAIN,
+            Side::Takers => {
+                self.join(&topology.consumers[place]);
+                LOSS
+            }
+        };
+        if let Some(onlookers) = topology.onlookers.get(place) {
+            self.join(&onlookers.resetters);
+            self.join(&onlookers.hurt[change]);
+        }
+    }
+
+    fn join(&mut self, transitions: &[TransitionId]) {
+        for &transition in transitions {
             if std::mem::replace(&mut self.joined[transition as usize], self.round) != self.round {
                 self.queue.push(transition);
             }

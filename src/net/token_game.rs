@@ -5,7 +5,7 @@
 
 use super::stubborn::Stubborn;
 use super::topology::Topology;
-use super::{Net, PlaceId, TransitionId, weight};
+use super::{Net, PlaceId, Transition, TransitionId, weight};
 use crate::search::{Effect, StateSpace, Step, Successors};
 
 const MAX_OUTCOMES: usize = 256;
@@ -103,7 +103,8 @@ impl<'a> TokenGame<'a> {
                 .iter()
                 .map(|&(place, takes)| (place, i64::from(weight(&transition.outputs, place)) - i64::from(takes)));
             let given = transition.outputs.iter().filter(|&&(place, _)| weight(&transition.inputs, place) == 0);
-            taken.chain(given.map(|&(place, gives)| (place, gives.into()))).collect()
+            let all = taken.chain(given.map(|&(place, gives)| (place, gives.into())));
+            all.filter(|(place, _)| !transition.resets.contains(place)).collect()
         });
         Self {
             net,
@@ -111,7 +112,7 @@ impl<'a> TokenGame<'a> {
             aim,
             packing,
             stubborn: reduce.then(|| Stubborn::new(net, aim == Aim::PileUps)),
-            may_loop: topology.on_cycle.contains(&true),
+            may_loop: topology.has_tests || topology.on_cycle.contains(&true),
             rank,
             changes: changes.collect(),
             enabled: Vec::new(),
@@ -126,9 +127,8 @@ impl<'a> TokenGame<'a> {
         self.enabled.clear();
         for place in self.packing.marked(state) {
             for &transition in &self.topology.consumers[place as usize] {
-                let inputs = &self.net.transitions[transition as usize].inputs;
-                if inputs[0].0 == place
-                    && inputs.iter().all(|&(input, weight)| self.packing.get(state, input) >= weight)
+                if self.net.transitions[transition as usize].inputs[0].0 == place
+                    && self.net.is_enabled(transition, |place| self.packing.get(state, place))
                 {
                     self.enabled.push(transition);
                 }
@@ -137,8 +137,10 @@ impl<'a> TokenGame<'a> {
     }
 
     fn fire(&mut self, transition: TransitionId, state: &[u64], successors: &mut Successors) {
-        if self.aim == Aim::Stops && self.net.transitions[transition as usize].ends {
-            successors.push(transition, Effect::Ends, state);
+        let Transition { ends, resets, outputs, .. } = &self.net.transitions[transition as usize];
+        // To the other aims an end only takes tokens, unless that could enable something.
+        if *ends && (self.aim == Aim::Stops || self.topology.has_tests) {
+            successors.push(transition, if self.aim == Aim::Stops { Effect::Ends } else { Effect::Exact }, state);
             return;
         }
         let (packing, changes) = (self.packing, &self.changes[transition as usize]);
@@ -151,15 +153,19 @@ impl<'a> TokenGame<'a> {
         self.skipped |= outcomes > MAX_OUTCOMES;
         for mut outcome in 0..if outcomes > MAX_OUTCOMES { 1 } else { outcomes as i64 } {
             let next = successors.push(transition, if outcomes == 1 { Effect::Exact } else { Effect::Possible }, state);
+            let mut set = |place, count: i64| {
+                self.overflowed |= packing.bits == 1 && count > full;
+                self.saturated |= packing.bits > 1 && count >= full;
+                packing.set(next, place, count.min(full) as u32);
+            };
             for &(place, change) in changes {
                 let mut count = i64::from(packing.get(state, place)) + change;
                 if is_open(place, change) {
                     (count, outcome) = (count + outcome % (1 - change), outcome / (1 - change));
                 }
-                self.overflowed |= packing.bits == 1 && count > full;
-                self.saturated |= packing.bits > 1 && count >= full;
-                packing.set(next, place, count.min(full) as u32);
+                set(place, count);
             }
+            resets.iter().for_each(|&place| set(place, weight(outputs, place).into()));
         }
     }
 }

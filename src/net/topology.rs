@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use rustc_hash::FxHashSet;
 
+use super::dependence::Onlookers;
 use super::{Arcs, Net, PlaceId, Transition, TransitionId};
 
 pub(super) struct Topology {
@@ -14,6 +15,9 @@ pub(super) struct Topology {
     /// By place.
     pub consumers: Vec<SmallVec<[TransitionId; 4]>>,
     pub producers: Vec<SmallVec<[TransitionId; 4]>>,
+    pub onlookers: Vec<Onlookers>,
+    /// Whether more tokens can disable a transition.
+    pub has_tests: bool,
     /// By transition.
     pub on_cycle: Vec<bool>,
     /// Later parts of the net before earlier ones, and each branch in one piece.
@@ -57,8 +61,11 @@ impl Topology {
         }
         let mut downstream_first: Vec<TransitionId> = (0..transitions as u32).collect();
         downstream_first.sort_unstable_by_key(|&transition| rank[transition as usize]);
+        let has_tests = net.transitions.iter().any(Transition::has_tests);
         Self {
-            can_always_stop: can_always_stop(net, &producers),
+            can_always_stop: !has_tests && can_always_stop(net, &producers),
+            onlookers: Onlookers::of(net),
+            has_tests,
             graph,
             consumers,
             producers,

@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::unfolding::{Action, Branch, Point, PointId, Role, Unfolding};
-use super::{Prefix, Process, Program, Site};
+use super::{Prefix, Process, Program, Site, atomic};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::net::{Labelled, Move, Net, Place, Transition, Watch, arcs};
 
@@ -24,14 +24,17 @@ pub fn lower(program: &Program, main: &str, is_watched: impl Fn(Site) -> bool) -
             .error(format!("agent `{main}` has parameters, so it is open to an environment"))
             .hint("restrict them with (^...)"));
     }
-    let (Unfolding { points, .. }, start) = Unfolding::new(program, index)?;
+    let (Unfolding { points, atomic, .. }, start) = Unfolding::new(program, index)?;
     let place = |point: &Point| Place {
         initial: 0,
-        waiting: !matches!(point.role, Role::Start { at_rest: true } | Role::Channel { is_bookkeeping: true }),
-        watch: if matches!(point.role, Role::Channel { .. }) && is_watched(point.site) {
-            Watch::Yes
-        } else {
-            Watch::No
+        waiting: !matches!(
+            point.role,
+            Role::Start { at_rest: true } | Role::Channel { is_bookkeeping: true } | Role::Buffer { at_rest: true, .. }
+        ),
+        watch: match point.role {
+            Role::Channel { .. } if is_watched(point.site) => Watch::Yes,
+            Role::Buffer { is_watched: true, .. } => Watch::Yes,
+            _ => Watch::No,
         },
     };
     let mut lowered = Lowered {
@@ -51,6 +54,11 @@ pub fn lower(program: &Program, main: &str, is_watched: impl Fn(Site) -> bool) -
         lowered.add([points.len() as PointId], [], true, Move::Internal);
     }
     lowered.add_transitions(&points);
+    for (transition, what) in atomic::transitions(program, &points, &atomic, lowered.moves.len() as u32)? {
+        lowered.net.transitions.push(transition);
+        lowered.moves.push(what);
+    }
+    lowered.net.check_priorities()?;
     lowered.net.drop_constant_places();
     for definition in
         program.definitions.iter().filter(|definition| !definition.marks.end && !definition.marks.bookkeeping)
@@ -76,7 +84,7 @@ impl Lowered {
         what: Move<Site>,
     ) {
         let outputs = if ends { SmallVec::new() } else { arcs(outputs) };
-        self.net.transitions.push(Transition { inputs: arcs(inputs), outputs, ends });
+        self.net.transitions.push(Transition { inputs: arcs(inputs), outputs, ends, ..Transition::default() });
         self.moves.push(what);
     }
 

@@ -1,5 +1,6 @@
 //! The pi-calculus as the Mobility Workbench writes it, and its lowering to a net.
 
+mod atomic;
 mod lowering;
 mod parser;
 mod unfolding;
@@ -32,7 +33,7 @@ pub struct Definition {
 }
 
 /// What plain pi-calculus cannot say. Each is a comment after the definition, such as `(*@rest*)`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Marks {
     /// Waiting at the start of this agent is no fault.
     pub rest: bool,
@@ -44,6 +45,17 @@ pub struct Marks {
     pub bookkeeping: bool,
     /// On the main agent: it is a livelock if no run can stop.
     pub must_stop: bool,
+    /// This agent only holds the messages of its first channel. It drops them all when it hears from its
+    /// second, and sends on its third while it has none. With `rest`, a message that is left is no fault.
+    pub buffer: bool,
+    /// On a buffer: two messages are a pile-up.
+    pub watched: bool,
+    /// The bookkeeping lets this agent start only when it can get through to its end, and nothing else meanwhile.
+    pub atomic: bool,
+    /// On an atomic agent: nor while one of these agents could start.
+    pub yields_to: Vec<usize>,
+    /// On an end: it stands for what the model could not unfold.
+    pub limit: bool,
 }
 
 pub enum Process {

@@ -121,12 +121,21 @@ impl<'a> Resolver<'a> {
         let body = self.sum(&mut tokens, true)?;
         self.unbind_to(0);
         let mut marks = Marks::default();
-        for mark in tokens {
-            *match mark.as_str() {
-                "(*@rest*)" => &mut marks.rest,
-                "(*@end*)" => &mut marks.end,
-                "(*@keeps*)" => &mut marks.keeps,
-                "(*@bookkeeping*)" => &mut marks.bookkeeping,
+        for word in tokens.flat_map(Pair::into_inner) {
+            if word.as_rule() == Rule::word {
+                let agent = self.agents.get(word.as_str()).map(|&(agent, _)| agent);
+                marks.yields_to.push(agent.ok_or_else(|| self.error(word.as_str(), "there is no such agent"))?);
+                continue;
+            }
+            *match word.as_str() {
+                "rest" => &mut marks.rest,
+                "end" => &mut marks.end,
+                "keeps" => &mut marks.keeps,
+                "bookkeeping" => &mut marks.bookkeeping,
+                "buffer" => &mut marks.buffer,
+                "watched" => &mut marks.watched,
+                "atomic" => &mut marks.atomic,
+                "limit" => &mut marks.limit,
                 _ => &mut marks.must_stop,
             } = true;
         }

@@ -21,13 +21,31 @@ pub(super) struct Point {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     /// Holds outputs with nothing after them: `'x.0`.
-    Channel { is_bookkeeping: bool },
+    Channel {
+        is_bookkeeping: bool,
+    },
     /// The start of an agent.
-    Start { at_rest: bool },
+    Start {
+        at_rest: bool,
+    },
     /// Inside an agent, so one branch alone leads here.
     Inside,
     /// Holds what an agent marked `keeps` leaves behind.
     Kept,
+    /// The first channel of an agent marked `buffer`.
+    Buffer {
+        at_rest: bool,
+        is_watched: bool,
+    },
+    /// Its second and its third.
+    Clear(PointId),
+    Empty(PointId),
+}
+
+/// An agent marked `atomic`, with its arguments.
+pub(super) struct Instance {
+    pub agent: usize,
+    pub channels: Vec<PointId>,
 }
 
 pub(super) struct Branch {
@@ -62,6 +80,7 @@ struct Term<'a> {
 pub(super) struct Unfolding<'a> {
     program: &'a Program,
     pub points: Vec<Point>,
+    pub atomic: Vec<Instance>,
     names: Vec<PointId>,
     /// By agent and then its arguments.
     instances: FxHashMap<SmallVec<[u32; 6]>, Parts>,
@@ -78,6 +97,7 @@ impl<'a> Unfolding<'a> {
         let mut this = Self {
             program,
             points: Vec::new(),
+            atomic: Vec::new(),
             names: Vec::new(),
             instances: FxHashMap::default(),
             unexpanded: Vec::new(),
@@ -118,8 +138,12 @@ impl<'a> Unfolding<'a> {
         self.names[term.instance + name as usize]
     }
 
+    fn role(&self, term: Term<'_>, name: u32) -> Role {
+        self.points[self.channel(term, name) as usize].role
+    }
+
     fn is_bookkeeping(&self, term: Term<'_>, name: u32) -> bool {
-        self.points[self.channel(term, name) as usize].role == Role::Channel { is_bookkeeping: true }
+        self.role(term, name) == Role::Channel { is_bookkeeping: true }
     }
 
     /// Adds the points at which a term's parallel parts wait.
@@ -150,6 +174,12 @@ impl<'a> Unfolding<'a> {
                 {
                     term.skip += 1
                 }
+                [(Prefix::Output { channel, sends }, _), ..]
+                    if sends.is_empty() && matches!(self.role(term, *channel), Role::Buffer { .. }) =>
+                {
+                    parts.points.push(self.channel(term, *channel));
+                    term.skip += 1
+                }
                 [(Prefix::Output { channel, sends }, _)] if sends.is_empty() && matches!(then, Process::Nil) => {
                     parts.points.push(self.channel(term, *channel));
                     return Ok(());
@@ -164,17 +194,12 @@ impl<'a> Unfolding<'a> {
     }
 
     fn spawn_call(&mut self, agent: usize, arguments: &[PointId], site: Site, parts: &mut Parts) -> Result<()> {
-        let marks = self.program.definitions[agent].marks;
+        let marks = &self.program.definitions[agent].marks;
         parts.ends |= marks.end;
-        if marks.bookkeeping && !self.is_starting {
-            return Err(self.refuse(site, "bookkeeping that starts later than the main agent"));
-        } else if marks.bookkeeping {
-            arguments
-                .iter()
-                .for_each(|&channel| self.points[channel as usize].role = Role::Channel { is_bookkeeping: true });
-        }
-        if marks.end || marks.bookkeeping {
+        if marks.end {
             return Ok(());
+        } else if marks.bookkeeping || marks.buffer || marks.atomic {
+            return self.set_up(agent, arguments, site);
         }
         let key: SmallVec<_> = std::iter::once(agent as u32).chain(arguments.iter().copied()).collect();
         let mut own = Parts::default();
@@ -194,6 +219,28 @@ impl<'a> Unfolding<'a> {
             true => Err(self.refuse(site, "so many agents side by side")),
             false => Ok(()),
         }
+    }
+
+    /// An agent that is not unfolded, since its mark says what it does.
+    fn set_up(&mut self, agent: usize, arguments: &[PointId], site: Site) -> Result<()> {
+        let marks = &self.program.definitions[agent].marks;
+        if !self.is_starting {
+            return Err(self.refuse(site, "bookkeeping that starts later than the main agent"));
+        } else if marks.atomic {
+            self.atomic.push(Instance { agent, channels: arguments.to_vec() });
+            return Ok(());
+        }
+        for (position, &channel) in arguments.iter().enumerate() {
+            let role = &mut self.points[channel as usize].role;
+            *role = match position {
+                0 if marks.buffer => Role::Buffer { at_rest: marks.rest, is_watched: marks.watched },
+                1 if marks.buffer => Role::Clear(arguments[0]),
+                2 if marks.buffer => Role::Empty(arguments[0]),
+                _ if matches!(role, Role::Channel { .. }) => Role::Channel { is_bookkeeping: true },
+                _ => continue,
+            };
+        }
+        Ok(())
     }
 
     fn enter(
@@ -232,8 +279,8 @@ impl<'a> Unfolding<'a> {
             }
             Process::Parallel(_) => return Err(self.refuse(first_site(term.process), "a `|` directly under a `+`")),
             Process::Call { agent, arguments, site } => {
-                let marks = self.program.definitions[*agent].marks;
-                if marks.end || marks.bookkeeping {
+                let marks = &self.program.definitions[*agent].marks;
+                if marks.end || marks.bookkeeping || marks.buffer || marks.atomic {
                     return Err(self.refuse(*site, "an end or bookkeeping directly under a `+`"));
                 }
                 let arguments: Vec<_> = arguments.iter().map(|&name| self.channel(term, name)).collect();
@@ -245,6 +292,11 @@ impl<'a> Unfolding<'a> {
             Prefix::Silent { is_step } => Action::Silent { step: is_step.then_some(site) },
             Prefix::Input { channel, .. } | Prefix::Output { channel, .. } if self.is_bookkeeping(term, *channel) => {
                 Action::Silent { step: None }
+            }
+            Prefix::Input { channel, .. } | Prefix::Output { channel, .. }
+                if !matches!(self.role(term, *channel), Role::Channel { .. }) =>
+            {
+                return Err(self.refuse(site, "talk with a buffer by an agent that is not atomic"));
             }
             Prefix::Input { channel, binds } if binds.is_empty() => Action::Input(self.channel(term, *channel)),
             Prefix::Output { channel, sends } if sends.is_empty() => Action::Output(self.channel(term, *channel)),

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::witness::Tracer;
-use super::{Checked, Finding, FindingKind, Level, Library, Named, Translation, Verdict, feedback};
+use super::{Checked, Finding, FindingKind, Level, Library, Named, Route, Translation, Verdict, feedback};
 use crate::diagnostic::{Result, Severity, Source};
 use crate::formats::{Ignored, Model};
 use crate::graph::Element;
@@ -36,8 +36,11 @@ impl Via {
             return Ok(Labelled::from_graph(graph)?.map(Some));
         }
         let text = Source::new(format!("the text that route `{route}` wrote"), emitted.text());
-        let is_edge = |site| emitted.source_at(site).is_some_and(|source| source.as_edge().is_some());
-        Ok(pi::lower(&Program::parse(&text)?, "Main", is_edge)?.map(|site| emitted.source_at(site)))
+        let is_watched = |site| {
+            let edge = emitted.source_at(site).and_then(Element::as_edge);
+            edge.is_some_and(|edge| graph.get(edge, "watched") != Some(&false.into()))
+        };
+        Ok(pi::lower(&Program::parse(&text)?, "Main", is_watched)?.map(|site| emitted.source_at(site)))
     }
 }
 
@@ -50,7 +53,8 @@ pub enum Progress<'a> {
 
 #[derive(Clone)]
 pub struct CheckOptions<'a> {
-    pub via: Via,
+    /// With none it is `Pi`, unless that route would make a detour through the net.
+    pub via: Option<Via>,
     /// The route to take in place of the usual one.
     pub semantics: Option<&'a str>,
     pub run: RunOptions,
@@ -69,7 +73,7 @@ pub struct CheckOptions<'a> {
 impl Default for CheckOptions<'_> {
     fn default() -> Self {
         Self {
-            via: Via::Pi,
+            via: None,
             semantics: None,
             run: RunOptions::default(),
             strict: false,
@@ -97,14 +101,15 @@ impl CheckOptions<'_> {
 pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Result<Checked> {
     let Model { id, name, kind, mut graph, span, ignored } = model;
     let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-    let route = library.route_for(&graph, options.via.route(), options.semantics)?;
+    let via = options.via.unwrap_or(Via::Pi);
+    let route = library.route_for(&graph, via.route(), options.semantics)?;
     let run = RunOptions { trace_links: true, deadline, ..options.run.clone() };
     let mut checked = Checked {
         file: span.source.name().to_owned(),
         id,
         name,
         kind,
-        via: options.via,
+        via,
         verdict: Verdict::Unknown,
         states: 0,
         findings: Vec::new(),
@@ -112,9 +117,9 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
         marked: None,
         fired: Vec::new(),
     };
-    let translation = match route
-        .translate(graph.clone(), &run, &|rules, steps| (options.progress)(Progress::Rewriting { rules, steps }))
-    {
+    let progress = |rules: &str, steps| (options.progress)(Progress::Rewriting { rules, steps });
+    let translate = if options.via.is_some() { Route::translate } else { Route::translate_or_turn_off };
+    let mut translation = match translate(&route, graph.clone(), &run, &progress) {
         Err(late)
             if late.severity() == Severity::Limit && deadline.is_some_and(|deadline| Instant::now() >= deadline) =>
         {
@@ -124,7 +129,8 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
         translation => translation?,
     };
 
-    let lowered = options.via.lower(&translation, route.name())?;
+    checked.via = if translation.took_detour && options.via.is_none() { Via::Net } else { via };
+    let lowered = checked.via.lower(&translation, route.name())?;
     let search = net::Options {
         reduce: options.reduce,
         first: options.first,
@@ -134,9 +140,13 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     };
     let analysis = net::analyse(&lowered.net, &search);
 
-    let witnesses = Tracer { model: &graph, translated: &translation.graph, lowered: &lowered }.witnesses(&analysis);
-    let mut findings = feedback::explain(&mut graph, &witnesses, &route, options)?;
-    findings.extend(ignored.into_iter().map(|ignored| ignored_finding(ignored, options)));
+    let model = translation.unfolded.as_mut().unwrap_or(&mut graph);
+    let witnesses = Tracer { model, translated: &translation.graph, lowered: &lowered }.witnesses(&analysis);
+    let mut findings = feedback::explain(model, &checked, &witnesses, &route, options)?;
+    if let Some(unfolded) = translation.unfolded.filter(|_| options.mark) {
+        feedback::copy_attributes(&unfolded, &mut graph)?;
+    }
+    findings.extend(ignored.into_iter().map(|ignored| ignored_finding(ignored, &checked, options)));
     if let Some(fault) = findings.iter().position(|finding| finding.level == Level::Fault).filter(|_| options.first) {
         findings.truncate(fault + 1);
     }
@@ -171,7 +181,7 @@ fn kind_asked(question: Question) -> FindingKind {
     }
 }
 
-fn ignored_finding(Ignored { id, message, span }: Ignored, options: &CheckOptions<'_>) -> Finding {
-    let named = Named { name: id.clone(), id, line: Some(span.line()), ..Named::default() };
+fn ignored_finding(Ignored { id, message, span }: Ignored, about: &Checked, options: &CheckOptions<'_>) -> Finding {
+    let named = Named { name: id.clone(), id, ..Named::at(&span, about) };
     Finding::new(FindingKind::Ignored, options.level(FindingKind::Ignored), message, vec![named])
 }

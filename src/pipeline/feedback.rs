@@ -4,20 +4,23 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::findings::id_of;
+use super::findings::{id_of, lane_of};
+use super::playback::Moment;
 use super::witness::Witness;
-use super::{CheckOptions, Finding, FindingKind, Named, Progress, Route, Step};
+use super::{CheckOptions, Checked, Finding, FindingKind, Named, Progress, Route, Step};
 use crate::diagnostic::Result;
 use crate::graph::{Direction, EdgeId, Element, Graph, NodeId, Value};
 
 /// Leaves the marks on `model`.
 pub(super) fn explain(
     model: &mut Graph,
+    about: &Checked,
     witnesses: &[Witness],
     route: &Route<'_>,
     options: &CheckOptions<'_>,
 ) -> Result<Vec<Finding>> {
-    let mut findings: Vec<Finding> = witnesses.iter().map(|witness| plain_finding(model, witness, options)).collect();
+    let mut findings: Vec<Finding> =
+        witnesses.iter().map(|witness| plain_finding(model, about, witness, options)).collect();
     if findings.is_empty() && !options.mark {
         return Ok(findings);
     }
@@ -41,7 +44,7 @@ pub(super) fn explain(
         finding.message = graph.text(node, "message").to_owned();
         finding.follows = follows(&graph, node.into());
         finding.explained = options.mark.then(|| (Arc::clone(&graph), node));
-        finding.nodes.iter_mut().zip(edges).for_each(|(named, edge)| read_back(named, &graph, edge, model));
+        finding.nodes.iter_mut().zip(edges).for_each(|(named, edge)| read_back(named, &graph, edge, model, about));
         finding.nodes.sort_by_key(|named| named.follows);
     }
     if options.mark {
@@ -55,32 +58,27 @@ fn follows(graph: &Graph, element: Element) -> bool {
 }
 
 /// Takes what the rules have written on a finding's edge to a node.
-fn read_back(named: &mut Named, graph: &Graph, edge: EdgeId, model: &Graph) {
+fn read_back(named: &mut Named, graph: &Graph, edge: EdgeId, model: &Graph, about: &Checked) {
     [named.reason, named.hint, named.slip] = ["reason", "hint", "slip"].map(|name| graph.text(edge, name).to_owned());
     named.follows = follows(graph, edge.into());
     if let Some(Value::List(see)) = graph.get(edge, "see") {
         let nodes = see.iter().filter_map(|item| if let Value::Element(it) = item { it.as_node() } else { None });
-        named.see = nodes.filter(|&node| model.contains(node)).map(|node| Named::of(model, node)).collect();
+        named.see = nodes.filter(|&node| model.contains(node)).map(|node| Named::of(model, node, about)).collect();
     }
 }
 
 /// In words that suit any formalism.
-fn plain_finding(model: &Graph, witness: &Witness, options: &CheckOptions<'_>) -> Finding {
+fn plain_finding(model: &Graph, about: &Checked, witness: &Witness, options: &CheckOptions<'_>) -> Finding {
     let ids = |edges: &[EdgeId]| edges.iter().map(|&edge| id_of(model, edge)).collect();
-    let line = |node| model.origin(node).map(|origin| origin.span.line());
-    let nodes = witness.nodes.iter().map(|(node, held)| Named { tokens: ids(&held.before), ..Named::of(model, *node) });
-    let step = |(node, edges): &(NodeId, Vec<EdgeId>)| {
-        let chose = model.all_edges_at(*node, Direction::Out).nth(edges.len()).is_some();
-        let labels: Vec<String> = edges.iter().filter(|_| chose).flat_map(|&edge| model.label(edge)).collect();
-        Step {
-            id: id_of(model, *node),
-            name: model.title(*node),
-            line: line(*node),
-            by: String::new(),
-            takes: Vec::new(),
-            gives: ids(edges),
-            choice: labels.join(" "),
-        }
+    let named = |node| Named::of(model, node, about);
+    let nodes = witness.nodes.iter().map(|(node, held)| Named { tokens: ids(&held.before), ..named(*node) });
+    let step = |Moment { node, takes, gives }: &Moment| {
+        let ways_out = model.all_edges_at(*node, Direction::Out).filter(|&edge| model.is_line(edge));
+        let chose = ways_out.take(gives.len() + 1).any(|edge| !gives.contains(&edge));
+        let labels: Vec<String> = gives.iter().filter(|_| chose).flat_map(|&edge| model.label(edge)).collect();
+        let Named { id, name, path, line, .. } = named(*node);
+        let by = lane_of(model, *node).map(|lane| model.title(lane)).unwrap_or_default();
+        Step { id, name, path, line, by, takes: ids(takes), gives: ids(gives), choice: labels.join(" ") }
     };
     let message = match witness.kind {
         FindingKind::Deadlock => "a run can get stuck",
@@ -102,7 +100,7 @@ fn add_finding(graph: &mut Graph, witness: &Witness, finding: &Finding) -> Resul
     let path = witness
         .trace
         .iter()
-        .flat_map(|(node, edges)| std::iter::once(Element::Node(*node)).chain(edges.iter().map(|&edge| edge.into())));
+        .flat_map(|step| std::iter::once(Element::Node(step.node)).chain(step.gives.iter().map(|&edge| edge.into())));
     let mut path: Vec<Element> = path.collect();
     path.sort_unstable();
     path.dedup();
@@ -120,11 +118,11 @@ fn add_finding(graph: &mut Graph, witness: &Witness, finding: &Finding) -> Resul
 
 fn add_last_runs(graph: &mut Graph, finding: NodeId, witness: &Witness) -> Result<()> {
     let ran_type = graph.metamodel().edge_type("Ran")?;
-    let last: BTreeMap<_, _> = witness.trace.iter().enumerate().map(|(step, (node, _))| (*node, step)).collect();
+    let last: BTreeMap<_, _> = witness.trace.iter().enumerate().map(|(step, moment)| (moment.node, step)).collect();
     let mut steps: Vec<usize> = last.into_values().collect();
     steps.sort_unstable();
     for (order, step) in (0_i64..).zip(steps) {
-        let (node, gave) = &witness.trace[step];
+        let Moment { node, gives: gave, .. } = &witness.trace[step];
         let edge = graph.add_edge(finding, ran_type, *node)?;
         graph.set(edge, "step", order)?;
         graph.set(edge, "gave", gave.iter().map(|&edge| Element::Edge(edge)).collect::<Value>())?;
@@ -132,7 +130,7 @@ fn add_last_runs(graph: &mut Graph, finding: NodeId, witness: &Witness) -> Resul
     Ok(())
 }
 
-fn copy_attributes(from: &Graph, model: &mut Graph) -> Result<()> {
+pub(super) fn copy_attributes(from: &Graph, model: &mut Graph) -> Result<()> {
     let metamodel = Arc::clone(model.metamodel());
     for element in model.elements().collect::<Vec<_>>() {
         for attribute in &metamodel[model.type_of(element)].attributes {

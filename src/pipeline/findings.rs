@@ -1,13 +1,14 @@
 //! What a check finds, in the model's own terms. These types are also the JSON output.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::{Fired, Via};
-use crate::graph::{Element, Graph, NodeId};
+use crate::diagnostic::Span;
+use crate::graph::{Element, Graph, NodeId, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -102,7 +103,10 @@ impl Finding {
 
     /// The trace in words.
     pub fn steps(&self) -> Vec<String> {
-        self.trace.iter().map(|step| format!("{} {}", step.name, step.choice).trim_end().to_owned()).collect()
+        self.trace
+            .iter()
+            .map(|step| format!("{} {}", step.path.as_ref().unwrap_or(&step.name), step.choice).trim_end().to_owned())
+            .collect()
     }
 }
 
@@ -111,6 +115,12 @@ impl Finding {
 pub struct Named {
     pub id: String,
     pub name: String,
+    /// The way to it through calls, such as `Order::Ship::Pack`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// If that is not the file that was checked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     /// The ids of the edges into it that hold a token.
@@ -132,9 +142,16 @@ pub struct Named {
 }
 
 impl Named {
-    pub(super) fn of(graph: &Graph, node: NodeId) -> Self {
-        let line = graph.origin(node).map(|origin| origin.span.line());
-        Self { id: id_of(graph, node), name: graph.title(node), line, ..Self::default() }
+    pub(super) fn of(graph: &Graph, node: NodeId, about: &Checked) -> Self {
+        let (name, within) = (graph.title(node), graph.text(node, "within"));
+        let path = (!within.is_empty()).then(|| format!("{}::{within}::{name}", about.name));
+        let place = graph.origin(node).map(|origin| Self::at(&origin.span, about)).unwrap_or_default();
+        Self { id: id_of(graph, node), name, path, ..place }
+    }
+
+    pub(super) fn at(span: &Span, about: &Checked) -> Self {
+        let file = Some(span.source.name()).filter(|&file| file != about.file).map(str::to_owned);
+        Self { file, line: Some(span.line()), ..Self::default() }
     }
 }
 
@@ -143,6 +160,8 @@ impl Named {
 pub struct Step {
     pub id: String,
     pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     /// The partition that it is in.
@@ -161,4 +180,16 @@ pub struct Step {
 pub(super) fn id_of(graph: &Graph, element: impl Into<Element>) -> String {
     let element = element.into();
     graph.origin(element).map_or_else(|| element.to_string(), |origin| origin.id.to_string())
+}
+
+/// The nearest lane around a node.
+pub(super) fn lane_of(graph: &Graph, node: NodeId) -> Option<NodeId> {
+    let (mut around, mut seen) = (VecDeque::from([node]), BTreeSet::new());
+    while let Some(node) = around.pop_front() {
+        if graph.declaration(node).look.shape == Shape::Lane {
+            return Some(node);
+        }
+        around.extend(graph.containers(node).filter(|&container| seen.insert(container)));
+    }
+    None
 }

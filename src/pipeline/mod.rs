@@ -4,6 +4,7 @@ mod check;
 mod feedback;
 mod findings;
 mod library;
+mod playback;
 mod proposal;
 mod repair;
 mod route;

@@ -17,7 +17,11 @@ pub(super) struct Manifest {
     version: Located<u32>,
     pub name: Name,
     input: Name,
+    /// Passes that stay within the input's metamodel. Findings name the elements that these leave.
+    #[serde(default)]
+    unfold: Vec<Name>,
     passes: Vec<Name>,
+    detour: Option<Detour>,
     output: String,
     #[serde(default)]
     feedback: Vec<Name>,
@@ -25,6 +29,16 @@ pub(super) struct Manifest {
     repair: Vec<Name>,
     #[serde(default)]
     params: Entries<Value>,
+}
+
+/// A graph that has a node of one of these types after the first pass goes on by the later passes of
+/// another route, and `then` by these.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Detour {
+    with: Vec<Name>,
+    route: Name,
+    then: Vec<Name>,
 }
 
 impl Manifest {
@@ -54,6 +68,9 @@ pub struct Translation {
     pub graph: Graph,
     pub emitted: Emitted,
     pub fired: Fired,
+    /// What the unfolding made of the model, if it changed anything and trace links are kept.
+    pub unfolded: Option<Graph>,
+    pub took_detour: bool,
 }
 
 impl Library {
@@ -136,30 +153,78 @@ impl Route<'_> {
     }
 
     /// Runs the passes in turn. Each parameter goes to every rule set that declares it.
-    pub fn translate(
+    pub fn translate(&self, graph: Graph, options: &RunOptions, progress: &dyn Fn(&str, u64)) -> Result<Translation> {
+        let translation = self.translate_or_turn_off(graph, options, progress)?;
+        match self.manifest.detour.as_ref().filter(|_| translation.took_detour) {
+            Some(detour) => {
+                self.apply(&self.grammars(&detour.then, &translation.graph)?, translation, options, progress)
+            }
+            None => Ok(translation),
+        }
+    }
+
+    /// The same, but a detour ends with the output of the route that it takes.
+    pub(super) fn translate_or_turn_off(
         &self,
-        mut graph: Graph,
+        graph: Graph,
         options: &RunOptions,
         progress: &dyn Fn(&str, u64),
     ) -> Result<Translation> {
-        let passes = self.grammars(&self.manifest.passes, &graph)?;
+        self.check_params(&graph, options)?;
+        let (unfold, passes) =
+            (self.grammars(&self.manifest.unfold, &graph)?, self.grammars(&self.manifest.passes, &graph)?);
+        let start =
+            Translation { graph, emitted: Emitted::default(), fired: Vec::new(), unfolded: None, took_detour: false };
+        let mut translation = self.apply(&unfold, start, options, progress)?;
+        if options.trace_links && translation.fired.iter().flat_map(|(_, counts)| counts).any(|&count| count > 0) {
+            translation.graph.inherit_origins();
+            translation.unfolded = Some(translation.graph.clone());
+        }
+        let (first, later) = passes.split_at(passes.len().min(1));
+        let translation = self.apply(first, translation, options, progress)?;
+        let graph = &translation.graph;
+        let is_there =
+            |name: &Name| graph.metamodel().node_type(name).is_ok_and(|ty| graph.elements_of(ty).next().is_some());
+        let Some(detour) = self.manifest.detour.as_ref().filter(|detour| detour.with.iter().any(is_there)) else {
+            return self.apply(later, translation, options, progress);
+        };
+        let other = self.library.route(&detour.route).map_err(|error| error.at(detour.route.span(self.source)))?;
+        let later = other.grammars(other.manifest.passes.get(1..).unwrap_or_default(), graph)?;
+        self.apply(&later, Translation { took_detour: true, ..translation }, options, progress)
+    }
+
+    fn apply(
+        &self,
+        passes: &[Arc<Grammar>],
+        mut translation: Translation,
+        options: &RunOptions,
+        progress: &dyn Fn(&str, u64),
+    ) -> Result<Translation> {
+        for grammar in passes {
+            let outcome = self.run(grammar, translation.graph, options, progress)?;
+            translation.fired.push((Arc::clone(grammar), outcome.applications));
+            translation.emitted.append(&outcome.emitted);
+            translation.graph = outcome.graph;
+        }
+        Ok(translation)
+    }
+
+    fn check_params(&self, graph: &Graph, options: &RunOptions) -> Result<()> {
+        let Manifest { unfold, passes, detour, feedback, repair, .. } = &*self.manifest;
+        let mut groups =
+            [passes, unfold, feedback, repair].into_iter().chain(detour.as_ref().map(|detour| &detour.then));
+        let mut known = Vec::new();
         for (name, _) in self.params(options) {
-            let declares =
-                |grammars: &[Arc<Grammar>]| grammars.iter().any(|grammar| grammar.param_names().contains(&name));
-            if !declares(&passes) && !declares(&self.feedback(&graph)?) && !declares(&self.repair(&graph)?) {
-                let error = Diagnostic::new(format!("no rule set of route `{}` has a parameter `{name}`", self.name()));
-                let known: Vec<_> = passes.iter().flat_map(|grammar| grammar.param_names()).collect();
-                return Err(error.suggest(&name, known.iter().map(String::as_str)));
+            while !known.contains(&name) {
+                let Some(group) = groups.next() else {
+                    let error =
+                        Diagnostic::new(format!("no rule set of route `{}` has a parameter `{name}`", self.name()));
+                    return Err(error.suggest(&name, known.iter().map(String::as_str)));
+                };
+                known.extend(self.grammars(group, graph)?.iter().flat_map(|grammar| grammar.param_names()));
             }
         }
-        let (mut emitted, mut fired) = (Emitted::default(), Vec::new());
-        for grammar in passes {
-            let outcome = self.run(&grammar, graph, options, progress)?;
-            fired.push((grammar, outcome.applications));
-            emitted.append(&outcome.emitted);
-            graph = outcome.graph;
-        }
-        Ok(Translation { graph, emitted, fired })
+        Ok(())
     }
 
     pub(super) fn run(

@@ -185,6 +185,8 @@ impl Rule {
             world.mark_applied(self.index, &key_of(slots, &notes.ids));
         }
         self.handles.iter().for_each(|slot| world.mark_handled(slot.element(&notes.ids)));
-        self.action.as_ref().map_or(Ok(()), |action| sandbox.act(action, world, &notes.ids, (&body.each, &rows)))
+        let Some(action) = &self.action else { return Ok(()) };
+        world.acting = traced.cloned();
+        sandbox.act(action, world, &notes.ids, (&body.each, &rows))
     }
 }

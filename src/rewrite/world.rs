@@ -70,6 +70,8 @@ pub(super) struct World {
     pub journal: Journal,
     /// How often something has been undone.
     pub undos: u64,
+    /// The rule whose action is running, if trace links are kept.
+    pub acting: Option<Text>,
 }
 
 impl World {
@@ -84,6 +86,7 @@ impl World {
             names: FxHashMap::default(),
             journal: Journal::default(),
             undos: 0,
+            acting: None,
         }
     }
 
@@ -99,6 +102,12 @@ impl World {
         let edge = self.graph.add_edge(source, ty, target)?;
         self.journal.changes.push(Change::Added(edge.into()));
         Ok(edge)
+    }
+
+    /// Notes what an action made its newest element from.
+    pub fn link(&mut self, made: Element, from: Option<Element>) -> Element {
+        self.acting.iter().zip(from).for_each(|(rule, from)| self.graph.link(made, rule, from));
+        made
     }
 
     /// A node takes its edges with it. Does nothing to an element that is already deleted.

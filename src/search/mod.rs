@@ -85,6 +85,7 @@ pub enum Limit {
     Time,
     Memory,
     Tokens,
+    Depth,
 }
 
 impl fmt::Display for Limit {
@@ -94,6 +95,7 @@ impl fmt::Display for Limit {
             Self::Time => "the time limit was reached (--timeout)",
             Self::Memory => "the limit of 4 GiB of states was reached",
             Self::Tokens => "tokens pile up beyond the limit that the search can count",
+            Self::Depth => "a run goes deeper than the model was unfolded (--param recursion=N)",
         })
     }
 }

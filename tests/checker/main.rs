@@ -40,8 +40,11 @@ fn compare(library: &Library, diagram: &Diagram) -> Answer {
     let answer = game.play();
     let ways = [(Via::Pi, true), (Via::Pi, false), (Via::Net, true), (Via::Net, false)];
     for (via, reduce) in ways.into_iter().filter(|&(_, reduce)| reduce || answer.is_complete) {
-        let checked =
-            checked(library, diagram, &CheckOptions { via, reduce, max_states: 50_000, ..CheckOptions::default() });
+        let checked = checked(
+            library,
+            diagram,
+            &CheckOptions { via: Some(via), reduce, max_states: 50_000, ..CheckOptions::default() },
+        );
         let context = format!("via {via}, reduce: {reduce}\n{diagram:?}\n{checked:#?}");
         checked
             .findings
@@ -71,7 +74,7 @@ fn compare(library: &Library, diagram: &Diagram) -> Answer {
                 let first = self::checked(
                     library,
                     diagram,
-                    &CheckOptions { via, first: true, strict, ..CheckOptions::default() },
+                    &CheckOptions { via: Some(via), first: true, strict, ..CheckOptions::default() },
                 );
                 let expected =
                     if has_fault || strict && !answer.kinds.is_empty() { Verdict::Fault } else { Verdict::Ok };

@@ -23,7 +23,7 @@ fn random_net(seed: u64) -> Net {
         let ends = random.u32(..12) == 0;
         let sizes = [[1, 1, 1, 2][random.usize(..4)], if ends { 0 } else { [0, 1, 1, 1, 1, 2][random.usize(..6)] }];
         let [inputs, outputs] = sizes.map(|size| arcs((0..size).map(|_| random.u32(..count))));
-        Transition { inputs, outputs, ends }
+        Transition { inputs, outputs, ends, ..Transition::default() }
     });
     Net { places, transitions: transitions.collect(), must_stop: true }
 }

@@ -13,7 +13,8 @@ fn both_routes_find_the_same_in_the_corpus_and_the_ibm_models() {
     let models: Vec<_> = files.flat_map(|file| library.read(file.unwrap().path())).flatten().collect();
     let compared = models.into_par_iter().filter(|model| {
         let [pi, net] = [Via::Pi, Via::Net].map(|via| {
-            let checked = check(&library, model.clone(), &CheckOptions { via, ..CheckOptions::default() }).ok()?;
+            let checked =
+                check(&library, model.clone(), &CheckOptions { via: Some(via), ..CheckOptions::default() }).ok()?;
             let unreachable = checked.findings.iter().filter(|finding| finding.kind.to_string() == "unreachable");
             Some((
                 checked.summary(),

@@ -2,6 +2,7 @@
 
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt};
 
+use super::changes::MAKERS;
 use super::errors::locate;
 use super::{Sandbox, Script, Variable, host, mentions};
 use crate::diagnostic::{Diagnostic, Result};
@@ -13,7 +14,7 @@ const INTRINSICS: [&str; 10] =
     ["print", "debug", "type_of", "Fn", "call", "curry", "is_def_var", "is_def_fn", "is_shared", "contains"];
 
 /// Host functions that take a type's name, and as which argument.
-const TAKE_A_TYPE: [(&str, usize); 9] = [
+const TAKE_A_TYPE: [(&str, usize); 10] = [
     ("incoming", 1),
     ("outgoing", 1),
     ("in_degree", 1),
@@ -21,6 +22,7 @@ const TAKE_A_TYPE: [(&str, usize); 9] = [
     ("is_a", 1),
     ("add_edge", 1),
     ("add_node", 0),
+    ("retype", 1),
     ("elements", 0),
     ("count", 0),
 ];
@@ -78,8 +80,8 @@ impl Sandbox {
                     .starts_with('(')
             };
             let assigns = text.contains('=') || text.split('.').skip(1).any(is_call);
-            ["delete", "fail", "throw"].iter().any(|word| mentions(text, word))
-                || in_any_way && (assigns || mentions(text, "add_node") || mentions(text, "add_edge"))
+            ["delete", "reroute", "fail", "throw"].iter().any(|word| mentions(text, word))
+                || in_any_way && (assigns || MAKERS.iter().any(|name| mentions(text, name)))
         };
         changes(action.text()) || helpers.into_iter().any(|code| changes(&code.text))
     }

@@ -6,6 +6,7 @@ use rhai::{Array, Dynamic, EvalAltResult, FuncRegistration, Module, Position};
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
 use super::Vocabulary;
+use super::changes::add_changes;
 use super::values::{to_dynamic, to_value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::graph::{Direction, EdgeId, Element, Graph, Metamodel, NodeId, Text, Value};
@@ -48,7 +49,7 @@ pub(super) fn with_access<T>(access: Access<'_>, run: impl FnOnce() -> T) -> T {
     ACCESS.set(access, run)
 }
 
-type Answer<T> = std::result::Result<T, Box<EvalAltResult>>;
+pub(super) type Answer<T> = std::result::Result<T, Box<EvalAltResult>>;
 
 fn raise(error: Diagnostic) -> Box<EvalAltResult> {
     EvalAltResult::ErrorRuntime(Dynamic::from(error), Position::NONE).into()
@@ -69,7 +70,7 @@ fn look<T>(dependency: Option<Dependency>, look: impl FnOnce(&Graph) -> Result<T
     read(dependency, |world| look(&world.graph))
 }
 
-fn write<T>(change: impl FnOnce(&mut World) -> Result<T>) -> Answer<T> {
+pub(super) fn write<T>(change: impl FnOnce(&mut World) -> Result<T>) -> Answer<T> {
     let answer = ACCESS.with(|access| match access {
         Access::Read(..) => {
             Err(Diagnostic::new("a condition or a computed value can only read").hint("do this in the rule's `action`"))
@@ -89,20 +90,20 @@ fn assign(
     if read(None, |world| Ok(current(world) == Some(&value)))? { Ok(()) } else { write(|world| set(world, value)) }
 }
 
-fn node(element: Element) -> Answer<NodeId> {
+pub(super) fn node(element: Element) -> Answer<NodeId> {
     element.as_node().ok_or_else(|| raise(Diagnostic::new("this needs a node, and was given an edge")))
 }
 
-fn edge(element: Element) -> Answer<EdgeId> {
+pub(super) fn edge(element: Element) -> Answer<EdgeId> {
     element.as_edge().ok_or_else(|| raise(Diagnostic::new("this needs an edge, and was given a node")))
 }
 
-fn array<T: Into<Element>>(elements: impl IntoIterator<Item = T>) -> Array {
+pub(super) fn array<T: Into<Element>>(elements: impl IntoIterator<Item = T>) -> Array {
     elements.into_iter().map(|element| Dynamic::from(element.into())).collect()
 }
 
 /// Volatile, or Rhai would call a function with constant arguments while it compiles.
-fn function(name: &str) -> FuncRegistration {
+pub(super) fn function(name: &str) -> FuncRegistration {
     FuncRegistration::new(name).with_volatility(true)
 }
 
@@ -241,26 +242,10 @@ fn add_navigation(module: &mut Module) {
     originals.set_into_module(module, |element: Element| look(None, |graph| Ok(array(graph.originals(element)))));
 }
 
-fn add_changes(module: &mut Module) {
-    function("add_node").set_into_module(module, |ty: &str| {
-        write(|world| world.add_node(world.graph.metamodel().node_type(ty)?).map(Element::Node))
-    });
-    function("add_edge").set_into_module(module, |source: Element, ty: &str, target: Element| {
-        let (source, target) = (node(source)?, node(target)?);
-        write(|world| world.add_edge(source, world.graph.metamodel().edge_type(ty)?, target).map(Element::Edge))
-    });
-    function("delete").set_into_module(module, |element: Element| {
-        write(|world| {
-            world.remove(element);
-            Ok(())
-        })
-    });
+fn add_emitting(module: &mut Module, sections: &[String]) {
     function("fail").set_into_module(module, |element: Element, message: &str| -> Answer<()> {
         look(None, |graph| Err(graph.error_at(element, message)))
     });
-}
-
-fn add_emitting(module: &mut Module, sections: &[String]) {
     for (name, ending) in [("emit", "\n"), ("write", "")] {
         let sections = sections.to_vec();
         let emit = move |section: Option<&str>, source: Option<Element>, text: &str| {

@@ -1,5 +1,6 @@
 //! Rhai scripts in rules: compiled once, checked against the metamodel, and run in a sandbox.
 
+mod changes;
 mod checks;
 mod errors;
 mod host;

@@ -1,0 +1,4 @@
+// One that the modeller drew, and that carries no data.
+fn is_control(flow) {
+    !flow.is_a("ObjectFlow") && flow.watched
+}

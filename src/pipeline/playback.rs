@@ -1,0 +1,105 @@
+//! Tells a run of the net as steps of the model's nodes, and tokens on its edges.
+//!
+//! A node may pick its edge, or hand over its token, some moves after its step. So each token remembers
+//! the step that it came from.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::witness::Tracer;
+use crate::graph::{EdgeId, Element, NodeId};
+use crate::net::{Move, PlaceId, TransitionId};
+
+/// A node that runs, and the edges that lose and get a token by it.
+pub(super) struct Moment {
+    pub node: NodeId,
+    pub takes: Vec<EdgeId>,
+    pub gives: Vec<EdgeId>,
+}
+
+#[derive(Clone, Default)]
+struct Token {
+    /// An index of the moments; None for one that no step has touched.
+    maker: Option<usize>,
+    /// Where a picture still shows it.
+    shown: Vec<EdgeId>,
+}
+
+struct Playback<'a> {
+    tracer: &'a Tracer<'a>,
+    moments: Vec<Moment>,
+    /// Those that were there at the start are left out.
+    tokens: FxHashMap<PlaceId, VecDeque<Token>>,
+}
+
+pub(super) fn moments(tracer: &Tracer<'_>, run: &[TransitionId]) -> Vec<Moment> {
+    let mut playback = Playback { tracer, moments: Vec::new(), tokens: FxHashMap::default() };
+    run.iter().for_each(|&transition| playback.fire(transition as usize));
+    playback.moments
+}
+
+impl Playback<'_> {
+    fn fire(&mut self, id: usize) {
+        let Tracer { lowered, .. } = self.tracer;
+        let (transition, what) = (&lowered.net.transitions[id], lowered.moves[id]);
+        let places = transition.inputs.iter().flat_map(|&(place, weight)| (0..weight).map(move |_| place));
+        let taken: Vec<Token> = places.filter_map(|place| self.tokens.get_mut(&place)?.pop_front()).collect();
+        let mut makers: Vec<usize> = taken.iter().filter_map(|token| token.maker).collect();
+        let mut shown: Vec<EdgeId> = taken.into_iter().flat_map(|token| token.shown).collect();
+        if let Some(node) = self.tracer.runner(what) {
+            makers = vec![self.moments.len()];
+            self.moments.push(Moment { node, takes: std::mem::take(&mut shown), gives: Vec::new() });
+        }
+        let latest = self.moments.len().checked_sub(1);
+        for place in &transition.resets {
+            let cleared = self.tokens.remove(place).into_iter().flatten().flat_map(|token| token.shown).collect();
+            self.take(latest, cleared);
+        }
+
+        let maker = makers.iter().copied().max();
+        let handed = if let Move::Handshake(label) = what { self.give(label, &makers) } else { None };
+        shown.extend(handed);
+        let mut given: Vec<(PlaceId, Token)> = Vec::new();
+        for place in transition.outputs.iter().flat_map(|&(place, weight)| (0..weight).map(move |_| place)) {
+            let label = lowered.places[place as usize];
+            let own = self.tracer.elements(label);
+            let owner = makers.iter().copied().find(|&step| own.contains(&self.moments[step].node.into()));
+            given.push((
+                place,
+                Token { maker: owner.or(maker), shown: self.give(label, &makers).into_iter().collect() },
+            ));
+        }
+        // A token that moves on unseen stays in the picture until it shows up elsewhere.
+        let shows_up = given.iter().any(|(_, token)| !token.shown.is_empty());
+        let waits = |(place, _): &&mut (PlaceId, Token)| lowered.net.places[*place as usize].waiting;
+        match given.iter_mut().find(waits).filter(|_| !shows_up) {
+            Some((_, token)) => token.shown = shown,
+            None => self.take(maker.or(latest), shown),
+        }
+        given.into_iter().for_each(|(place, token)| self.tokens.entry(place).or_default().push_back(token));
+    }
+
+    /// Credits a token on a drawn edge to the step of its source, or else to the last that led to it.
+    fn give(&mut self, label: Option<Element>, makers: &[usize]) -> Option<EdgeId> {
+        let model = self.tracer.model;
+        let edge =
+            self.tracer.elements(label).into_iter().find_map(Element::as_edge).filter(|&edge| model.is_line(edge))?;
+        let source = model.host(model.source(edge));
+        let own = makers.iter().copied().find(|&step| self.moments[step].node == source);
+        let step = own.or(makers.iter().copied().max()).or(self.moments.len().checked_sub(1))?;
+        self.moments[step].gives.push(edge);
+        Some(edge)
+    }
+
+    /// One that the step gave itself, and that has only moved along its edge, was never there twice.
+    fn take(&mut self, step: Option<usize>, edges: Vec<EdgeId>) {
+        let Some(Moment { takes, gives, .. }) = step.map(|step| &mut self.moments[step]) else { return };
+        for edge in edges {
+            match gives.iter().enumerate().filter(|&(_, &given)| given == edge).nth(1) {
+                Some((again, _)) => _ = gives.remove(again),
+                None => takes.push(edge),
+            }
+        }
+    }
+}
