@@ -68,7 +68,9 @@ fn by_set(pins, make) {
     let made = #{};
     for pin in pins {
         for name in pin.sets {
-            made[`${name}`] ??= make.call();
+            if `${name}` !in made {
+                made[`${name}`] = make.call();
+            }
         }
     }
     made
@@ -134,8 +136,8 @@ fn is_dead_end(node) {
         && !has_way_out(node)
 }
 
-fn is_round(call) {
-    noted(call, "In")?.is_a("Expansion") ?? false
+fn is_round(node) {
+    noted(node, "In")?.is_a("Expansion") ?? false
 }
 
 // One handler may serve several nodes, so each keeps a token of its own until the handler has run.

@@ -232,6 +232,13 @@ impl Graph {
         Ok(edge)
     }
 
+    /// Keeps the place of an edge that was deleted, whose ends may since have got types that it cannot join.
+    pub(super) fn add_deleted_edge(&mut self, source: NodeId, ty: TypeId, target: NodeId) -> Result<()> {
+        let (values, nowhere) = (self.new_row(ty, true)?, [NO_EDGE; 2]);
+        self.edges.push(EdgeRecord { ty, alive: false, values, ends: [source, target], next: nowhere, previous: nowhere });
+        Ok(())
+    }
+
     #[cold]
     fn cannot_attach(&self, ty: TypeId, node: NodeId, direction: Direction) -> Diagnostic {
         let (name, verb) = (&self.metamodel[ty].name, direction.verb());
