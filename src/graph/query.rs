@@ -153,7 +153,9 @@ impl Graph {
             let ty = types[self.type_of(element).index()].clone()?;
             match element {
                 Element::Node(_) => graph.add_node(ty).map(drop)?,
-                Element::Edge(edge) if !self.contains(edge) => graph.add_deleted_edge(self.source(edge), ty, self.target(edge))?,
+                Element::Edge(edge) if !self.contains(edge) => {
+                    graph.add_deleted_edge(self.source(edge), ty, self.target(edge))?
+                }
                 Element::Edge(edge) => graph.add_edge(self.source(edge), ty, self.target(edge)).map(drop)?,
             }
             for attribute in &self.declaration(element).attributes {

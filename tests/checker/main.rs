@@ -3,6 +3,7 @@
 mod diagram;
 mod mwb;
 mod nets;
+mod rich;
 mod routes;
 mod scale;
 mod shared;

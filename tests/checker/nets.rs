@@ -28,8 +28,25 @@ fn random_net(seed: u64) -> Net {
     Net { places, transitions: transitions.collect(), must_stop: true }
 }
 
-fn is_enabled(transition: &Transition, tokens: &[u32]) -> bool {
+/// The same, with a few resets, inhibitors and priorities.
+fn random_net_with_tests(seed: u64) -> Net {
+    let (mut net, mut random) = (random_net(seed), Rng::with_seed(!seed));
+    for _ in 0..random.usize(1..5) {
+        let (id, place) = (random.usize(1..net.transitions.len()), random.u32(..net.places.len() as u32));
+        let Transition { resets, inhibitors, superiors, .. } = &mut net.transitions[id];
+        match random.u32(..3) {
+            0 => resets.push(place),
+            1 => inhibitors.push(place),
+            _ => superiors.push(random.u32(..id as u32)),
+        }
+    }
+    net
+}
+
+fn is_enabled(net: &Net, transition: &Transition, tokens: &[u32]) -> bool {
     transition.inputs.iter().all(|&(place, weight)| tokens[place as usize] >= weight)
+        && transition.inhibitors.iter().all(|&place| tokens[place as usize] == 0)
+        && transition.superiors.iter().all(|&other| !is_enabled(net, &net.transitions[other as usize], tokens))
 }
 
 struct Searched {
@@ -42,16 +59,18 @@ fn search(net: &Net, from: Vec<u32>) -> Searched {
     let (mut known, mut searched) =
         (HashMap::from([(from.clone(), 0)]), Searched { states: vec![from], steps: Vec::new() });
     while let Some(state) = searched.states.get(searched.steps.len()).filter(|_| known.len() < 400).cloned() {
-        let steps = net.transitions.iter().enumerate().filter(|(_, transition)| is_enabled(transition, &state)).map(
-            |(id, transition)| {
-                let mut next = state.clone();
-                transition.inputs.iter().for_each(|&(place, weight)| next[place as usize] -= weight);
-                transition.outputs.iter().for_each(|&(place, weight)| next[place as usize] += weight);
-                let index = (!transition.ends).then(|| *known.entry(next.clone()).or_insert(searched.states.len()));
-                searched.states.extend((index == Some(searched.states.len())).then_some(next));
-                (id, index)
-            },
-        );
+        let steps =
+            net.transitions.iter().enumerate().filter(|(_, transition)| is_enabled(net, transition, &state)).map(
+                |(id, transition)| {
+                    let mut next = state.clone();
+                    transition.inputs.iter().for_each(|&(place, weight)| next[place as usize] -= weight);
+                    transition.resets.iter().for_each(|&place| next[place as usize] = 0);
+                    transition.outputs.iter().for_each(|&(place, weight)| next[place as usize] += weight);
+                    let index = (!transition.ends).then(|| *known.entry(next.clone()).or_insert(searched.states.len()));
+                    searched.states.extend((index == Some(searched.states.len())).then_some(next));
+                    (id, index)
+                },
+            );
         let steps = steps.collect();
         searched.steps.push(steps);
     }
@@ -80,7 +99,7 @@ fn compare(net: &Net) -> Option<[bool; 3]> {
     };
     let is_deadlock = |tokens: &[u32]| {
         holds(tokens, |place, count| place.waiting && count > 0)
-            && !net.transitions.iter().any(|transition| is_enabled(transition, tokens))
+            && !net.transitions.iter().any(|transition| is_enabled(net, transition, tokens))
     };
     let searched = search(net, net.replay(&[]));
     let is_complete = searched.steps.len() == searched.states.len();
@@ -130,7 +149,16 @@ fn compare(net: &Net) -> Option<[bool; 3]> {
 
 #[test]
 fn random_nets_agree_with_a_plain_search() {
-    let answers: Vec<[bool; 3]> = seeds(6_000).into_par_iter().filter_map(|seed| compare(&random_net(seed))).collect();
+    compare_many(random_net);
+}
+
+#[test]
+fn random_nets_with_resets_and_tests_agree_with_a_plain_search() {
+    compare_many(random_net_with_tests);
+}
+
+fn compare_many(make: fn(u64) -> Net) {
+    let answers: Vec<[bool; 3]> = seeds(6_000).into_par_iter().filter_map(|seed| compare(&make(seed))).collect();
     for kind in 0..3 {
         let having = answers.iter().filter(|answer| answer[kind]).count();
         assert!((200..answers.len() - 200).contains(&having), "{having} of {} have finding {kind}", answers.len());

@@ -235,7 +235,14 @@ impl Graph {
     /// Keeps the place of an edge that was deleted, whose ends may since have got types that it cannot join.
     pub(super) fn add_deleted_edge(&mut self, source: NodeId, ty: TypeId, target: NodeId) -> Result<()> {
         let (values, nowhere) = (self.new_row(ty, true)?, [NO_EDGE; 2]);
-        self.edges.push(EdgeRecord { ty, alive: false, values, ends: [source, target], next: nowhere, previous: nowhere });
+        self.edges.push(EdgeRecord {
+            ty,
+            alive: false,
+            values,
+            ends: [source, target],
+            next: nowhere,
+            previous: nowhere,
+        });
         Ok(())
     }
 
