@@ -70,7 +70,7 @@ fn agent_name(transition) {
 }
 
 fn write_transition(transition) {
-    let go = `go${transition.index}`;
+    let start = `go${transition.index}`;
     let names = #{};
     let body = "go.";
     for part in [["Inhibits", "", "n"], ["Input", "", "x"], ["", "t"], ["Resets", "'", "c"], ["Output", "'", "x"]] {
@@ -88,9 +88,9 @@ fn write_transition(transition) {
     let then = if transition.gives_up { "Limit" } else if transition.ends { "Done" } else { `'back.${head}` };
     let superiors = sources(transition, "Outranks").map(|other| ` ${agent_name(other)}`).join("");
     emit(transition, `agent ${head} = ${body}${then} (*@atomic*)${if superiors == "" { "" } else { `(*@yields-to${superiors}*)` }}`);
-    write("channels", `(^${go})`);
-    emit("parts", `  ${name}(${go},back,${names.keys().join(",")}) |`);
-    vars.turn = if_enabled(transition, wire("Offer", `${go},passed,${vars.turn}`), vars.turn);
+    write("channels", `(^${start})`);
+    emit("parts", `  ${name}(${start},back,${names.keys().join(",")}) |`);
+    vars.turn = if_enabled(transition, wire("Offer", `${start},passed,${vars.turn}`), vars.turn);
 }
 
 fn write_referee() {

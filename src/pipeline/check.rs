@@ -13,10 +13,11 @@ use crate::rewrite::RunOptions;
 use crate::search::{Limit, Limits};
 
 /// What a model is turned into for the search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Via {
     /// The text of the route `mwb`.
+    #[default]
     Pi,
     /// The graph of the route `net`.
     Net,
@@ -101,7 +102,7 @@ impl CheckOptions<'_> {
 pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Result<Checked> {
     let Model { id, name, kind, mut graph, span, ignored } = model;
     let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-    let via = options.via.unwrap_or(Via::Pi);
+    let via = options.via.unwrap_or_default();
     let route = library.route_for(&graph, via.route(), options.semantics)?;
     let run = RunOptions { trace_links: true, deadline, ..options.run.clone() };
     let mut checked = Checked {

@@ -104,7 +104,7 @@ impl Repairer<'_> {
     /// A proposal that failed may work after another repair, but those that are still untried go first.
     fn improve(&mut self, state: &State, made: usize) -> Result<Option<(State, Repair)>> {
         let (graph, options) = (&state.model.graph, self.options);
-        let route = self.library.route_for(graph, state.checked.via.route(), options.semantics)?;
+        let route = self.library.route_for(graph, options.via.unwrap_or_default().route(), options.semantics)?;
         for is_retry in [false, true] {
             let failed = self.failed.clone();
             let is_wanted = |rule: &str, node| match failed.get(&(rule.to_owned(), id_of(graph, node))) {
@@ -125,12 +125,12 @@ impl Repairer<'_> {
 
     fn try_out(&mut self, state: &State, proposal: Proposal<'_>) -> Option<(State, Repair)> {
         let given = &self.given.graph;
-        let named = Named::of(&state.model.graph, proposal.node);
+        let named = Named::of(&state.model.graph, proposal.node, &state.checked);
         let node = given.nodes().find(|&node| id_of(given, node) == named.id);
         let repair = Repair {
             rule: proposal.rule.clone(),
             kind: proposal.finding.kind,
-            node: node.map_or(Named { line: None, ..named }, |node| Named::of(given, node)),
+            node: node.map_or(Named { line: None, ..named }, |node| Named::of(given, node, &state.checked)),
             message: proposal.message.clone(),
             obstacle: String::new(),
         };
