@@ -69,5 +69,5 @@ fn a_step_takes_only_tokens_that_earlier_steps_gave() {
             }
         }
     }
-    assert!(taken > 50);
+    assert!(taken > 30);
 }

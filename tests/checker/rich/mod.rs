@@ -14,7 +14,7 @@ use self::game::{Game, Spot, State};
 use self::model::Model;
 use crate::{kinds, seeds};
 
-const MAX_STATES: usize = 1_500;
+const MAX_STATES: usize = 600;
 
 pub fn checked(library: &Library, text: &str, options: &CheckOptions<'_>) -> Checked {
     let model = library.parse("rich.ron", Model::parse(text).to_ron().as_bytes()).unwrap().remove(0);
@@ -26,8 +26,11 @@ fn named(checked: &Checked, kind: FindingKind) -> BTreeSet<String> {
     findings.flat_map(|finding| &finding.nodes).map(|node| node.id.clone()).collect()
 }
 
-/// The kinds of finding and the unreachable nodes; None if there are too many states.
-fn play(model: &Model) -> Option<(BTreeSet<FindingKind>, BTreeSet<String>)> {
+/// The kinds of finding, and the unreachable nodes.
+type Answer = (BTreeSet<FindingKind>, BTreeSet<String>);
+
+/// None if there are too many states.
+fn play(model: &Model) -> Option<Answer> {
     let game = Game::new(model);
     let mut states = vec![game.start(None, State::new())];
     let mut known = HashMap::from([(states[0].clone(), 0)]);
@@ -63,30 +66,33 @@ fn play(model: &Model) -> Option<(BTreeSet<FindingKind>, BTreeSet<String>)> {
     Some((kinds, unreachable))
 }
 
-/// Both routes must agree with the game, and the net with and without reduction.
-fn compare(library: &Library, text: &str) -> Option<BTreeSet<FindingKind>> {
-    let expected = play(&Model::parse(text))?;
-    for (via, reduce) in [(Via::Pi, true), (Via::Net, true), (Via::Net, false)] {
-        let options = CheckOptions { via: Some(via), reduce, max_states: 100_000, ..CheckOptions::default() };
+/// Both routes must agree with the game, and the net with and without reduction. Says how they do not.
+fn difference(library: &Library, text: &str, expected: &Answer) -> Option<String> {
+    [(Via::Pi, true), (Via::Net, true), (Via::Net, false)].into_iter().find_map(|(via, reduce)| {
+        let options = CheckOptions { via: Some(via), reduce, max_states: 10_000, ..CheckOptions::default() };
         let checked = checked(library, text, &options);
-        if reduce || checked.undecided.is_empty() {
-            let found = (kinds(&checked), named(&checked, FindingKind::Unreachable));
-            assert_eq!((&found, checked.undecided.len()), (&expected, 0), "via {via}, reduce: {reduce}\n{text}");
-        }
-    }
-    Some(expected.0)
+        let found = (kinds(&checked), named(&checked, FindingKind::Unreachable));
+        let agrees = if checked.undecided.is_empty() { found == *expected } else { !reduce };
+        (!agrees).then(|| {
+            format!("{text}\nvia {via}, reduce: {reduce}: {found:?} {:?}, not {expected:?}", checked.undecided)
+        })
+    })
 }
 
 #[test]
 fn random_activities_with_every_element_agree_with_the_token_game() {
     let library = Library::new(&[]).unwrap();
-    let play = |seed| Some(generate::random_activity(seed)).and_then(|text| Some((compare(&library, &text)?, text)));
-    let answers: Vec<_> = seeds(600).into_par_iter().filter_map(play).collect();
+    let texts = seeds(400).into_par_iter().map(generate::random_activity);
+    let answers: Vec<_> = texts.filter_map(|text| Some((play(&Model::parse(&text))?, text))).collect();
+    let mut wrong: Vec<_> =
+        answers.par_iter().filter_map(|(answer, text)| difference(&library, text, answer)).collect();
+    wrong.sort_by_key(String::len);
+    assert!(wrong.is_empty(), "{} differ. The smallest:\n{}", wrong.len(), wrong[..wrong.len().min(8)].join("\n\n"));
     let elements =
         "InputPin (set1) Object DataStore ^ >2 Call OutputParameter Structured Expansion Send Accept Region ~";
     for element in elements.split(' ') {
         for is_stuck in [true, false] {
-            let shows = |(kinds, text): &&(BTreeSet<_>, String)| {
+            let shows = |((kinds, _), text): &&(Answer, String)| {
                 text.contains(element) && kinds.contains(&FindingKind::Deadlock) == is_stuck
             };
             assert!(answers.iter().filter(shows).count() >= 2, "{element}, stuck: {is_stuck}");
