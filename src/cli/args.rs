@@ -74,7 +74,7 @@ pub struct Check {
     #[arg(required = true, value_name = "MODEL")]
     pub models: Vec<PathBuf>,
     /// Also write the marked model (.svg, .png, .dot, .ron, .graphml), a coloured copy in its own format,
-    /// or the report (.json, .sarif, .txt)
+    /// or the report (.html, .json, .sarif, .txt, .sequence.puml)
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     #[arg(long, default_value = "text")]

@@ -13,13 +13,14 @@ use regraft::report::{self, Report};
 
 use super::Status;
 use super::args::{Check, ReportFormat};
-use super::output::{self, GRAPH_FORMATS, extension};
+use super::output::{self, GRAPH_FORMATS, SEQUENCES, extension};
 use super::progress::Spinner;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
 
 pub fn run(args: &Check) -> Result<Status> {
-    let known = [GRAPH_FORMATS.as_slice(), &["json", "sarif", "txt"], &EDITOR_FORMATS.concat()].concat();
+    let known =
+        [GRAPH_FORMATS.as_slice(), &["json", "sarif", "txt", "html", SEQUENCES], &EDITOR_FORMATS.concat()].concat();
     output::expect_formats(&args.output, &known)?;
     if let Some(copy) = coloured_copies(args).first()
         && !matches!(args.models.as_slice(), [model] if !model.is_dir())
@@ -73,6 +74,8 @@ fn once(args: &Check) -> Result<Status> {
         match extension(file).as_str() {
             "json" => output::write(file, report::check_json(&report))?,
             "sarif" => output::write(file, report::check_sarif(&report))?,
+            "html" => output::write(file, report::check_html(&report)?)?,
+            SEQUENCES => output::write(file, report::check_sequences(&report))?,
             "txt" => output::write(file, report::check_text(&report))?,
             format if report.results.is_empty() || EDITOR_FORMATS.concat().contains(&format) => {}
             _ => output::write(file, marked_models(file, &report.results)?)?,
@@ -93,7 +96,8 @@ fn once(args: &Check) -> Result<Status> {
 
 fn check_all(args: &Check, library: &Library) -> Report {
     let spinner = Spinner::new();
-    let is_drawn = args.output.iter().any(|file| GRAPH_FORMATS.contains(&extension(file).as_str()));
+    let is_drawn =
+        args.output.iter().any(|file| GRAPH_FORMATS.contains(&extension(file).as_str()) || extension(file) == "html");
     let options = CheckOptions {
         first: args.first,
         mark: is_drawn || !coloured_copies(args).is_empty(),
@@ -142,7 +146,9 @@ fn check_all(args: &Check, library: &Library) -> Report {
 }
 
 fn coloured_copies(args: &Check) -> Vec<&Path> {
-    formats::copies_among(&args.output, &args.models[0])
+    let mut copies = formats::copies_among(&args.output, &args.models[0]);
+    copies.retain(|file| extension(file) != SEQUENCES);
+    copies
 }
 
 /// A file itself, or the model files in a folder.

@@ -14,7 +14,13 @@ use super::Status;
 pub const GRAPH_FORMATS: [&str; 6] = ["svg", "png", "dot", "gv", "ron", "graphml"];
 pub const PICTURE_FORMATS: [&str; 4] = ["svg", "png", "dot", "gv"];
 
+/// The one extension in two parts: `run.puml` is an activity, and `run.sequence.puml` is not.
+pub const SEQUENCES: &str = "sequence.puml";
+
 pub fn extension(file: &Path) -> String {
+    if file.to_string_lossy().to_lowercase().ends_with(&format!(".{SEQUENCES}")) {
+        return SEQUENCES.to_owned();
+    }
     file.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default()
 }
 

@@ -14,7 +14,7 @@ mod outline;
 mod png;
 mod scene;
 mod svg;
-mod text;
+pub(crate) mod text;
 
 pub use dot::dot;
 pub use excerpt::{MAX_EDGES, MAX_NODES};

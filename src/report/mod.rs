@@ -3,18 +3,23 @@
 mod coloured;
 mod experiment;
 mod json;
+mod page;
 mod repair;
 mod rewriting;
+mod run;
 mod sarif;
+mod sequence;
 mod stepper;
 mod text;
 
 pub use coloured::coloured_copy;
 pub use experiment::experiment_text;
 pub use json::{TracedStep, check_json, explore_json, rewrite_json};
+pub use page::check_html;
 pub use repair::{FixReport, fix_json, fix_text};
 pub use rewriting::{explore_text, profile_text, rewrite_text, rollback_text, step_text};
 pub use sarif::check_sarif;
+pub use sequence::check_sequences;
 pub use stepper::Stepper;
 pub use text::{caption, check_text, counted, listing_text, printable};
 

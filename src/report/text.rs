@@ -86,7 +86,7 @@ fn headline(finding: &Finding) -> String {
 
 /// Leaves out the findings that follow from another of their kind. The last one that is left of each
 /// kind comes with their number.
-fn causes_first(checked: &Checked) -> impl Iterator<Item = (&Finding, usize)> {
+pub(super) fn causes_first(checked: &Checked) -> impl Iterator<Item = (&Finding, usize)> {
     checked.findings.chunk_by(|one, other| one.kind == other.kind).flat_map(|alike| {
         let has_cause = alike.iter().any(|finding| !finding.follows);
         let shown: Vec<&Finding> = alike.iter().filter(|finding| !has_cause || !finding.follows).collect();

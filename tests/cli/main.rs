@@ -4,6 +4,7 @@ mod check;
 mod fix;
 mod manual;
 mod mistakes;
+mod report;
 mod rewrite;
 mod workbench;
 
