@@ -146,10 +146,17 @@ fn a_called_activity_is_in_the_graph_once() {
     );
     assert_eq!(
         links(&models[0]).join(", "),
-        "r PinOf back, back In Sub, c1 Calls Sub, c2 Calls Sub, c1 In Main, c2 In Main, back Calls Main, \
+        "r PinOf back, back In Sub, c1 In Main, c2 In Main, c1 Calls Sub, c2 Calls Sub, back Calls Main, \
          c1 Calls Sub, c2 Calls Sub"
     );
     assert_eq!(only(written(&models[0])).graph.node_count(), 8);
+}
+
+#[test]
+fn a_chain_of_calls_that_is_too_long_is_refused() {
+    let chain: String =
+        (0..2_000).map(|n| activity(&format!("A{n}"), &call(&format!("c{n}"), &format!("A{}", n + 1), ""))).collect();
+    assert!(read(model(&chain)).unwrap_err().message().starts_with("with all that they call"));
 }
 
 #[test]
@@ -163,16 +170,19 @@ fn pins_get_their_parameters_and_sets() {
         <edge xmi:type='uml:ObjectFlow' source='yIn' target='yOut'/>";
     let all =
         call("all", "Sub", "<argument xmi:id='a1'/><argument xmi:id='a2'/><result xmi:id='r1'/><result xmi:id='r2'/>");
-    let main = activity("Main", &(all + &*call("few", "Sub", "<argument xmi:id='named' name='y'/>")));
+    let main = activity(
+        "Main",
+        &(all + &*call("swapped", "Sub", "<argument xmi:id='named' name='y'/><argument xmi:id='rest'/>")),
+    );
     let numbered = "<d:ParameterSet base_Pin='named'><Number>1</Number><Number>2</Number></d:ParameterSet>
         <d:ParameterSet base_ActivityParameterNode='zOut'/>";
     let read =
         read(format!("<xmi:XMI>{}{numbered}</xmi:XMI>", model(&(main + &*activity("Sub", callee))))).unwrap().remove(0);
-    assert_eq!(nodes(&read)[8..], ["zOut OutputParameter", "yOut OutputParameter y", "yIn InputParameter y"]);
-    assert_eq!(values(&read, "parameter").join(" "), "a1=x a2=y r1=y r2=z named=y zOut=z yOut=y yIn=y");
+    assert_eq!(nodes(&read)[9..], ["zOut OutputParameter", "yOut OutputParameter y", "yIn InputParameter y"]);
+    assert_eq!(values(&read, "parameter").join(" "), "a1=x a2=y r1=y r2=z named=y rest=x zOut=z yOut=y yIn=y");
     assert_eq!(
         values(&read, "sets").join(" "),
-        "a1=[set] a2=[set] r1=[set] r2=[0] named=[1, 2] zOut=[0] yOut=[set] yIn=[set]"
+        "a1=[set] a2=[set] r1=[set] r2=[0] named=[1, 2] rest=[set] zOut=[0] yOut=[set] yIn=[set]"
     );
 }
 

@@ -12,7 +12,7 @@ use crate::formats::activity::{Activity, Link, NodeKind, Vocabulary};
 use crate::graph::{Direction, Element, Graph, NodeId, Origin, Value};
 
 /// Every model holds all that it calls, so a chain of calls grows with the square of its length.
-const MAX_COPIED_NODES: usize = 5_000_000;
+const MAX_COPIED_NODES: usize = 2_000_000;
 
 /// An activity without those that it calls.
 pub(super) struct Body<'a> {
@@ -53,11 +53,25 @@ pub(super) fn read_models<'a>(project: &mut Project<'a>, vocabulary: &'a Vocabul
     let own = linker.bodies.len();
     let callees = linker.resolve(project)?;
 
-    let mut copied = 0;
-    let with_callees = (0..own).map(|body| match callees[body].is_empty() {
-        true => Ok(None),
-        false => linker.with_callees(body, &callees, &mut copied).map(Some),
-    });
+    let (mut called, mut copied) = (Vec::new(), 0);
+    for (index, body) in linker.bodies[..own].iter().enumerate() {
+        called.push(called_from(index, &callees));
+        copied +=
+            called[index].iter().map(|&it| linker.bodies[it].activity.model.graph.node_count() + 1).sum::<usize>();
+        if copied > MAX_COPIED_NODES {
+            let message = format!("with all that they call, this file's activities have over {MAX_COPIED_NODES} nodes");
+            return Err(body
+                .activity
+                .model
+                .span
+                .error(message)
+                .hint("move the called activities to a file of their own"));
+        }
+    }
+    let with_callees = called
+        .iter()
+        .enumerate()
+        .map(|(body, called)| (!called.is_empty()).then(|| linker.with_callees(body, called, &callees)).transpose());
     let with_callees = with_callees.collect::<Result<Vec<_>>>()?;
     Ok(with_callees.into_iter().zip(linker.bodies).map(|(whole, body)| whole.unwrap_or(body.activity).model).collect())
 }
@@ -121,44 +135,38 @@ impl<'a> Linker<'a> {
         Ok(callees)
     }
 
-    /// A body, followed by each that it calls, directly or not, once.
-    fn with_callees(&self, own: usize, callees: &Callees, copied: &mut usize) -> Result<Activity<'a>> {
+    fn with_callees(&self, own: usize, called: &[usize], callees: &Callees) -> Result<Activity<'a>> {
         let mut whole = self.bodies[own].activity.clone();
-        let (mut calls, mut frames, mut next) = (callees[own].clone(), FxHashMap::default(), 0);
-        while let Some(&(call, callee)) = calls.get(next) {
-            next += 1;
-            if let Some(&frame) = frames.get(&callee) {
-                whole.link(call, Link::Calls, frame)?;
-                continue;
-            }
+        let (mut calls, mut frames) = (callees[own].clone(), FxHashMap::default());
+        for &callee in called {
             let model = &self.bodies[callee].activity.model;
-            *copied += model.graph.node_count();
-            if *copied > MAX_COPIED_NODES {
-                let message =
-                    format!("with all that they call, this file's activities have over {MAX_COPIED_NODES} nodes");
-                return Err(whole.model.span.error(message).hint("move the called activities to a file of their own"));
-            }
             let (frame, nodes) = add_called(&mut whole, model)?;
             frames.insert(callee, frame);
-            whole.link(call, Link::Calls, frame)?;
             calls.extend(callees[callee].iter().map(|&(call, callee)| (nodes[call.index()], callee)));
             if callee != own {
                 whole.model.ignored.extend_from_slice(&model.ignored);
             }
         }
+        calls.into_iter().try_for_each(|(call, callee)| whole.link(call, Link::Calls, frames[&callee]))?;
         Ok(whole)
     }
 }
 
-/// Pairs pins with parameters by position, as UML does. Where their numbers differ, a position says little,
-/// so equal names go first.
-fn bind(graph: &mut Graph, pins: &[NodeId], parameters: &[Parameter]) -> Result<()> {
-    let mut by_name = FxHashMap::default();
-    if pins.len() != parameters.len() {
-        by_name.extend(
-            parameters.iter().enumerate().filter(|(_, it)| !it.name.is_empty()).map(|(at, it)| (&*it.name, at)),
-        );
+/// The bodies that this one calls, directly or not, each once and the nearest first.
+fn called_from(own: usize, callees: &Callees) -> Vec<usize> {
+    let (mut called, mut seen, mut caller, mut next) = (Vec::new(), FxHashSet::default(), Some(own), 0);
+    while let Some(body) = caller {
+        called.extend(callees[body].iter().map(|&(_, callee)| callee).filter(|&callee| seen.insert(callee)));
+        (caller, next) = (called.get(next).copied(), next + 1);
     }
+    called
+}
+
+/// UML pairs pins with parameters by position. Editors keep pins in the order in which they were drawn,
+/// though, so equal names go first.
+fn bind(graph: &mut Graph, pins: &[NodeId], parameters: &[Parameter]) -> Result<()> {
+    let named = parameters.iter().enumerate().rev().filter(|(_, parameter)| !parameter.name.is_empty());
+    let mut by_name: FxHashMap<_, _> = named.map(|(at, parameter)| (&*parameter.name, at)).collect();
     let namesakes: Vec<_> = pins.iter().map(|&pin| by_name.remove(graph.text(pin, "name"))).collect();
     let taken: FxHashSet<_> = namesakes.iter().flatten().copied().collect();
     let mut rest = (0..parameters.len()).filter(|at| !taken.contains(at));
