@@ -240,7 +240,7 @@ class Player {
       this.part(`[data-go=${name}]`).ariaDisabled = String(position === limit);
     }
     const number = (/** @type {Step} */ step) => step.button.parentElement?.getAttribute("value");
-    const words = current?.button.firstChild?.textContent;
+    const words = current?.button.firstChild?.textContent?.trim();
     this.part("output").textContent = current ? `${number(current)} of ${number(steps[steps.length - 1])}: ${words}` : "Before the first step";
     this.board.mark("sought", undefined);
     for (const element of [this.board.mark("current", current?.node), rows[position - 1]]) reveal(this.part(".paper"), element);
