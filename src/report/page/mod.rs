@@ -108,6 +108,11 @@ impl Page<'_> {
     }
 }
 
+/// The whole path is at the top of a model's page.
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', std::path::MAIN_SEPARATOR]).next().unwrap_or(path)
+}
+
 fn json(ids: &[&str]) -> String {
     serde_json::Value::from(ids).to_string()
 }
