@@ -160,25 +160,36 @@ fn uml_1_has_objects_signals_partitions_and_subactivities() {
     assert_eq!([values(&model, "signal"), values(&model, "signals")], [["boil=Hot"], ["t3.trigger=[Hot]"]]);
 }
 
-#[test]
-fn enterprise_architect_xmi_1_says_what_an_action_owns() {
-    let state = |id: &str, ty: &str, owner: &str| {
+/// Each state is an id, a type and an owner, and each transition a source and a target.
+fn enterprise_architect_1(states: &[[&str; 3]], transitions: &[[&str; 2]]) -> Model {
+    let state = |[id, ty, owner]: &[&str; 3]| {
         format!(
             "<UML:ActionState xmi.id='{id}'><UML:ModelElement.taggedValue><UML:TaggedValue tag='ea_stype' value='{ty}'/>
              <UML:TaggedValue tag='owner' value='{owner}'/></UML:ModelElement.taggedValue></UML:ActionState>"
         )
     };
-    let states = [
-        state("a", "Action", "b"),
-        state("b", "Activity", "a"),
-        state("out", "ActionPin", "a"),
-        state("in", "ActionPin", "b"),
-    ];
-    let model = only(format!(
-        "<XMI xmi.version='1.1'><UML:ActivityModel><UML:Transition source='out' target='in'/>
+    only(format!(
+        "<XMI xmi.version='1.1'><UML:ActivityModel>{}
          <UML:CompositeState.substate>{}</UML:CompositeState.substate></UML:ActivityModel></XMI>",
-        states.concat()
-    ));
+        transitions
+            .iter()
+            .map(|[from, to]| format!("<UML:Transition source='{from}' target='{to}'/>"))
+            .collect::<String>(),
+        states.iter().map(state).collect::<String>(),
+    ))
+}
+
+#[test]
+fn enterprise_architect_xmi_1_says_what_an_action_owns() {
+    let states = [["a", "Action", "b"], ["b", "Activity", "a"], ["out", "ActionPin", "a"], ["in", "ActionPin", "b"]];
+    let model = enterprise_architect_1(&states, &[["out", "in"]]);
     assert_eq!(nodes(&model), ["a Structured structured", "b Structured structured", "out OutputPin", "in InputPin"]);
     assert_eq!(links(&model), ["a In b", "out PinOf a", "in PinOf b"], "a circle of owners is cut");
+}
+
+#[test]
+fn a_retry_that_ends_on_a_pin_is_merged() {
+    let states = [["a", "Action", ""], ["b", "Action", ""], ["in", "ObjectNode", "b"], ["ok", "Decision", ""]];
+    let model = enterprise_architect_1(&states, &[["a", "b"], ["b", "ok"], ["ok", "in"]]);
+    assert_eq!(edges(&model), ["b.merge>b", "a>b.merge", "b>ok", "ok>b.merge"]);
 }

@@ -159,7 +159,24 @@ impl<'a> Chart<'a> {
         self.drawn.arrows.push(arrow);
     }
 
-    fn finish(self, part: usize, whole: Xml<'a>, partitions: &FxHashMap<usize, Vec<Xml<'a>>>) -> Result<Body<'a>> {
+    /// A diamond that gets no data has none to give. An object flow from it to an action, or to the pin that
+    /// Enterprise Architect then adds, is one more way into that action, such as a retry.
+    fn read_outcomes_as_control(&mut self) {
+        let gets_data: FxHashSet<_> =
+            self.drawn.arrows.iter().filter(|it| it.carries_data).map(|it| it.ends[1]).collect();
+        for arrow in &mut self.drawn.arrows {
+            let [from, to] = arrow.ends;
+            let pin_owner = || self.by_element.get(&owner(self.document, self.states[to].element)?.index).copied();
+            let to = if matches!(self.states[to].symbol, Symbol::Pin) { pin_owner().unwrap_or(to) } else { to };
+            let is_outcome = matches!(self.states[from].symbol, Symbol::Diamond) && !gets_data.contains(&from);
+            if is_outcome && self.states[to].kind().is_some_and(NodeKind::is_action) {
+                (arrow.ends[1], arrow.carries_data) = (to, false);
+            }
+        }
+    }
+
+    fn finish(mut self, part: usize, whole: Xml<'a>, partitions: &FxHashMap<usize, Vec<Xml<'a>>>) -> Result<Body<'a>> {
+        self.read_outcomes_as_control();
         let (activity, ports) = self.drawn.finish()?;
         let (mut body, mut groups) = (Body::new(activity, whole.index), FxHashMap::<usize, NodeId>::default());
         // Owners are named by id, so a damaged file may have a circle of them.
