@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::pipeline::{Checked, Finding, FindingKind, Level, Verdict};
+use crate::pipeline::{Checked, Finding, FindingKind, Level, Named, Verdict};
 
 const RULES: [(FindingKind, &str); 5] = [
     (FindingKind::Deadlock, "The activity can reach a state in which a token is left and nothing can move."),
@@ -61,8 +61,9 @@ fn result(checked: &Checked, finding: &Finding) -> Value {
     if let Some(node) = finding.nodes.iter().find(|node| !node.reason.is_empty()) {
         text.push_str(&format!(" {}: {}. Help: {}.", node.name, node.reason, node.hint));
     }
+    let place_of = |node: &Named| location(node.file.as_ref().unwrap_or(&checked.file), node.line);
     let others = (0..).zip(finding.nodes.iter().skip(1)).map(|(id, node): (usize, _)| {
-        let mut place = location(&checked.file, node.line);
+        let mut place = place_of(node);
         (place["id"], place["message"]) = (id.into(), message(&node.name));
         place
     });
@@ -70,7 +71,7 @@ fn result(checked: &Checked, finding: &Finding) -> Value {
         "ruleId": finding.kind,
         "level": if finding.level == Level::Fault { "error" } else { "warning" },
         "message": message(&text),
-        "locations": [location(&checked.file, finding.nodes.first().and_then(|node| node.line))],
+        "locations": [finding.nodes.first().map_or_else(|| location(&checked.file, None), place_of)],
         "relatedLocations": others.collect::<Vec<_>>(),
     });
     let steps = finding.trace.iter().zip(finding.steps()).map(|(step, words)| {

@@ -67,3 +67,28 @@ fn the_page_works_in_a_browser() {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser/report.js");
     assert!(Command::new("node").arg(script).arg(desk.path("report.html")).status().unwrap().success());
 }
+
+#[test]
+fn a_fault_in_a_called_file_is_placed_there() {
+    let desk = Desk::new();
+    desk.write(
+        "main.uml",
+        "<uml:Model xmlns:uml='omg'><packagedElement xmi:type='uml:Activity' xmi:id='Main' name='Main'>
+           <node xmi:type='uml:CallBehaviorAction' xmi:id='c' name='Ship'><behavior href='lib.uml#Lib'/></node>
+         </packagedElement></uml:Model>",
+    );
+    desk.write(
+        "lib.uml",
+        "<uml:Model xmlns:uml='omg'><packagedElement xmi:type='uml:Activity' xmi:id='Lib' name='Ship'>
+           <node xmi:type='uml:OpaqueAction' xmi:id='a' name='Pack'/>
+           <node xmi:type='uml:ActivityFinalNode' xmi:id='end'/>
+         </packagedElement></uml:Model>",
+    );
+    let sarif = desk.run("check main.uml --format sarif -o report.html").json();
+    let results = sarif["runs"][0]["results"].as_array().unwrap();
+    let place =
+        &results.iter().find(|result| result["ruleId"] == "unreachable").unwrap()["locations"][0]["physicalLocation"];
+    assert_eq!((&place["artifactLocation"]["uri"], &place["region"]["startLine"]), (&"lib.uml".into(), &3.into()));
+    let page = desk.read("report.html");
+    assert!(page.contains(">Main::Ship::Pack</button>") && page.contains(">lib.uml:2<"));
+}
