@@ -37,13 +37,13 @@ pub fn sheets(model: &Arc<Source>) -> Result<Vec<Arc<Source>>> {
 
 /// MagicDraw keeps each diagram in a part of its own, named like those that hold images.
 pub fn archived_sheets(name: &str, bytes: &[u8]) -> Result<Vec<Arc<Source>>> {
-    let damaged = |error| Diagnostic::new(format!("{name} is a damaged zip archive: {error}"));
+    let damaged = |error| xmi::damaged(name, &error);
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let (mut parts, mut size) = (Vec::new(), 0u64);
     for index in 0..archive.len() {
         let entry = archive.by_index_raw(index).map_err(damaged)?;
         if entry.name_raw().starts_with(b"BINARY-") {
-            parts.push(String::from_utf8_lossy(entry.name_raw()).into_owned());
+            parts.push((index, String::from_utf8_lossy(entry.name_raw()).into_owned()));
             size = size.saturating_add(entry.size());
         }
     }
@@ -52,8 +52,8 @@ pub fn archived_sheets(name: &str, bytes: &[u8]) -> Result<Vec<Arc<Source>>> {
         return Err(Diagnostic::new(message).hint("export only the package that holds the activities"));
     }
     let mut sheets = Vec::new();
-    for part in parts {
-        let contents = xmi::unpack_part(name, bytes, &part)?.unwrap_or_default();
+    for (index, part) in parts {
+        let contents = xmi::unpack_entry(name, &mut archive, index)?;
         if String::from_utf8_lossy(&contents[..contents.len().min(200)]).contains("<mdOwnedViews") {
             sheets.push(xml::decode(&format!("{name}!{part}"), &contents)?);
         }

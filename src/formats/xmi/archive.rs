@@ -36,12 +36,16 @@ pub(super) fn unpack(name: &str, bytes: &[u8]) -> Result<Vec<Arc<Source>>> {
 
 /// None if the archive has no such part.
 pub fn unpack_part(name: &str, bytes: &[u8], part: &str) -> Result<Option<Vec<u8>>> {
-    let damaged = |cause: &dyn Display| {
-        Diagnostic::new(format!("{name} is a damaged zip archive: {cause}")).hint("save the project again")
-    };
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
-    let Some(index) = archive.index_for_name(part) else { return Ok(None) };
-    let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(name, &error))?;
+    archive.index_for_name(part).map(|index| unpack_entry(name, &mut archive, index)).transpose()
+}
+
+pub fn damaged(name: &str, cause: &dyn Display) -> Diagnostic {
+    Diagnostic::new(format!("{name} is a damaged zip archive: {cause}")).hint("save the project again")
+}
+
+pub fn unpack_entry(name: &str, archive: &mut ZipArchive<Cursor<&[u8]>>, index: usize) -> Result<Vec<u8>> {
+    let entry = archive.by_index(index).map_err(|error| damaged(name, &error))?;
     let stated_size = entry.size();
     if stated_size > MAX_PART_MIB << 20 {
         let message = format!("the model in {name} unpacks to more than the limit of {MAX_PART_MIB} MiB");
@@ -49,9 +53,9 @@ pub fn unpack_part(name: &str, bytes: &[u8], part: &str) -> Result<Option<Vec<u8
     }
     // The stated size may be a lie, so it also ends the unpacking.
     let mut text = Vec::new();
-    entry.take(stated_size + 1).read_to_end(&mut text).map_err(|error| damaged(&error))?;
+    entry.take(stated_size + 1).read_to_end(&mut text).map_err(|error| damaged(name, &error))?;
     if text.len() as u64 > stated_size {
-        return Err(damaged(&"the model is larger than its stated size"));
+        return Err(damaged(name, &"the model is larger than its stated size"));
     }
-    Ok(Some(text))
+    Ok(text)
 }

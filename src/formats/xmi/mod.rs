@@ -19,7 +19,7 @@ mod signals;
 mod uml1;
 mod values;
 
-pub(super) use archive::{is_archive, unpack_part};
+pub(super) use archive::{damaged, is_archive, unpack_entry, unpack_part};
 pub(super) use dialect::{EXPORT_HINT, is_plain_emf};
 
 use self::project::{Project, Storage};
