@@ -64,7 +64,7 @@ try {
   assert.ok(to > from + 5, `from ${from} to ${to}`);
 
   await press("Sequence");
-  assert.deepEqual((await shown.locator(".lifeline:visible").allTextContents()).slice(0, 2), ["Customer", "Shop"]);
+  assert.deepEqual((await shown.locator(".heads .lifeline:visible").allTextContents()).slice(0, 2), ["Customer", "Shop"]);
   assert.equal(await shown.locator(".message:visible").count(), 2);
   await shown.locator(".row rect").nth(2).click({ position: { x: 8, y: 8 } });
   assert.equal(await status(), `3 of ${steps}: check </script>"& 注文`);

@@ -23,13 +23,25 @@ fn a_run_is_a_sequence_across_partitions() {
 }
 
 #[test]
+fn nothing_changes_hands_outside_partitions() {
+    let desk = Desk::new();
+    desk.write(
+        "part.puml",
+        "@startuml\npartition P {\nstart\n}\nfork\nfork again\nif (x)\nkill\nendif\nend fork\n@enduml",
+    );
+    assert_eq!(desk.run("check part.puml -o run.sequence.puml").status, 1);
+    let text = desk.read("run.sequence.puml");
+    assert!(text.contains("rnote over p0 : 2. fork") && !text.contains("p1"), "{text}");
+}
+
+#[test]
 fn names_are_text_in_the_page() {
     let page = desk_with_report().read("report.html");
     assert_eq!(
         [page.matches("</script>").count(), page.matches("<img").count(), page.matches("<b>W").count()],
         [1, 0, 0]
     );
-    assert!(page.contains("注文") && page.contains("lanes.puml:18"));
+    assert!(page.contains("注文") && page.contains("lanes.puml</span>:18"));
 }
 
 #[test]
@@ -90,5 +102,5 @@ fn a_fault_in_a_called_file_is_placed_there() {
         &results.iter().find(|result| result["ruleId"] == "unreachable").unwrap()["locations"][0]["physicalLocation"];
     assert_eq!((&place["artifactLocation"]["uri"], &place["region"]["startLine"]), (&"lib.uml".into(), &3.into()));
     let page = desk.read("report.html");
-    assert!(page.contains(">Main::Ship::Pack</button>") && page.contains(">lib.uml:2<"));
+    assert!(page.contains(">Main::Ship::Pack</button>") && page.contains(">lib.uml</span>:2<"));
 }

@@ -26,7 +26,7 @@ function reveal(pane, element) {
   if (!element?.getClientRects().length) return;
   const [outer, inner] = [pane.getBoundingClientRect(), element.getBoundingClientRect()];
   /** @type {(before: number, after: number) => number} */
-  const shift = (before, after) => (before < 40 ? before - 40 : Math.max(0, Math.min(after + 60, before - 40)));
+  const shift = (before, after) => (before < 70 ? before - 70 : Math.max(0, Math.min(after + 70, before - 70)));
   pane.scrollBy(shift(inner.left - outer.left, inner.right - outer.right), shift(inner.top - outer.top, inner.bottom - outer.bottom));
 }
 

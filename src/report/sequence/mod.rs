@@ -41,14 +41,19 @@ impl<'a> Sequence<'a> {
         // For each edge: the rows that gave it its tokens, oldest first.
         let mut givers = FxHashMap::<&str, VecDeque<usize>>::default();
         for step in &run.steps {
-            let lifeline = step.id.map(|_| {
+            let taken: Vec<_> =
+                step.takes.iter().filter_map(|edge| Some(&rows[givers.get_mut(edge)?.pop_front()?])).collect();
+            // Editors often leave control nodes out of every partition. Nothing changes hands at those.
+            let inherited = taken.iter().find_map(|giver| giver.lifeline).filter(|_| step.by.is_empty());
+            let own = |_| {
                 *by_name.entry(step.by).or_insert_with(|| {
                     lifelines.push(if step.by.is_empty() { nobody } else { step.by });
                     lifelines.len() - 1
                 })
-            });
+            };
+            let lifeline = inherited.or_else(|| step.id.map(own));
             let mut messages = Vec::new();
-            for giver in step.takes.iter().filter_map(|edge| Some(&rows[givers.get_mut(edge)?.pop_front()?])) {
+            for giver in taken {
                 let from = giver.lifeline.filter(|&from| Some(from) != lifeline);
                 messages.extend(from.map(|from| Message { from, label: format!("after {}", giver.step.words) }));
             }

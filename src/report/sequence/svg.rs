@@ -17,6 +17,8 @@ pub struct Drawing {
     title: String,
     width: f64,
     height: f64,
+    /// The heads are a picture of their own, so that they can stay in view.
+    heads_height: f64,
     heads: Vec<Label>,
     rows: Vec<(Vec<Arrow>, Label)>,
     outcome: Label,
@@ -71,7 +73,8 @@ impl Sequence<'_> {
             .enumerate()
             .map(|(at, name)| Label::new(name, NAME, x(at), MARGIN, COLUMN - 2.0 * GAP));
         let heads: Vec<_> = heads.collect();
-        let mut y = heads.iter().map(Label::bottom).fold(MARGIN, f64::max) + GAP;
+        let heads_height = heads.iter().map(Label::bottom).fold(MARGIN, f64::max) + 1.0;
+        let mut y = GAP;
         let mut rows = Vec::new();
         for row in &self.rows {
             let (to, mut arrows) = (row.lifeline.map_or(middle, x), Vec::new());
@@ -88,6 +91,14 @@ impl Sequence<'_> {
         }
         let outcome = Label::new(&self.outcome, NAME, middle, y + GAP, inner - 2.0 * GAP);
         let (width, height) = (inner + 2.0 * MARGIN, outcome.bottom() + MARGIN);
-        Drawing { title: format!("Sequence diagram of a run of {}", self.title), width, height, heads, rows, outcome }
+        Drawing {
+            title: format!("Sequence diagram of a run of {}", self.title),
+            width,
+            height,
+            heads_height,
+            heads,
+            rows,
+            outcome,
+        }
     }
 }
