@@ -3,6 +3,51 @@ fn link(finding, kind, node) {
     node.incoming(kind).find(|edge| edge.source == finding)
 }
 
+fn pins(node) {
+    node.incoming("PinOf").map(|link| link.source)
+}
+
+// The flows into a node and its pins, oldest first.
+fn inputs(node) {
+    let flows = node.incoming("Flow");
+    if node.in_degree("PinOf") == 0 { return flows; }
+    for pin in pins(node) { if pin.is_a("InputPin") { flows += pin.incoming("Flow"); } }
+    flows.sort(|a, b| a.index - b.index);
+    flows
+}
+
+fn outputs(node) {
+    let flows = node.outgoing("Flow");
+    if node.in_degree("PinOf") == 0 { return flows; }
+    for pin in pins(node) { if pin.is_a("OutputPin") { flows += pin.outgoing("Flow"); } }
+    flows.sort(|a, b| a.index - b.index);
+    flows
+}
+
+// The flows for which a node that holds `tokens` still waits. Any one flow is enough for a pin.
+fn lacking(finding, node, tokens) {
+    let decided = node.is_a("Decision") && tokens.some(|flow| flow.decides);
+    if node.is_a("Decision") { return node.incoming("Flow").filter(|flow| flow.decides != decided); }
+    if !node.is_a("Action") && !node.is_a("Bar") { return []; }
+    let filled = tokens.map(|edge| if edge.is_a("PinOf") { edge.source } else { edge.target }).filter(|end| end != node);
+    let empty = except(inputs(node), tokens).filter(|flow| !is_in_store(finding, flow.source));
+    empty.filter(|flow| flow.target == node || !flow.target.optional && !(flow.target in filled))
+}
+
+// Whether a node gives a copy whenever one is needed. An object that nothing makes is there from the start.
+fn is_in_store(finding, node) {
+    if node.is_a("Fork") && node.in_degree("Flow") == 1 { node = node.incoming("Flow")[0].source; }
+    let is_given = node.in_degree("Flow") == 0 && (node.is_a("Object") || node.is_a("DataStore"));
+    is_given || node.is_a("DataStore") && link(finding, "Ran", node) != ()
+}
+
+// Whether a flow's source can run to its end and give it no token.
+fn is_optional(flow) {
+    let from = flow.source;
+    if from.is_a("Action") || from.is_a("Bar") { return is_guarded(flow) || from.out_degree("HandledBy") > 0; }
+    !from.is_a("DataStore") && !from.is_a("Final") && (!from.is_a("Object") || from.in_degree("Flow") > 0)
+}
+
 // `flows` without `others`. The first list is oldest first, and stays so.
 fn except(flows, others) {
     others.sort(|a, b| a.index - b.index);
@@ -14,7 +59,7 @@ fn except(flows, others) {
 }
 
 fn dry(finding, flow, cause, branch, step) {
-    let mark = add_edge(finding, "Dry", flow.target);
+    let mark = add_edge(finding, "Dry", host(flow.target));
     mark.flow = [flow];
     mark.cause = [cause];
     mark.branch = branch;
@@ -25,12 +70,12 @@ fn dry(finding, flow, cause, branch, step) {
 // bounded, so that many waiting nodes far from one choice do not take quadratic time.
 fn came_through(flow, choice) {
     let finding = choice.source;
-    let run = link(finding, "Ran", flow.source);
+    let run = link(finding, "Ran", host(flow.source));
     for hop in 0..500 {
         if run == () || run.step <= choice.step { break; }
         let latest = ();
-        for input in run.target.incoming("Flow") {
-            let earlier = link(finding, "Ran", input.source);
+        for input in inputs(run.target) {
+            let earlier = link(finding, "Ran", host(input.source));
             if earlier != () && earlier.step < run.step && earlier.step >= (latest?.step ?? 0) { latest = earlier; }
         }
         run = latest;
@@ -43,11 +88,11 @@ fn rivals(at) {
     let finding = at.source;
     let marks = at.target.incoming("Dry").filter(|mark| mark.source == finding && !mark.branch.is_empty());
     let groups = [];
-    for held in at.tokens.extract(0, 8) {
+    for held in at.tokens.extract(0, 8).filter(|edge| edge.is_a("Flow")) {
         let group = [held];
         for mark in marks.extract(0, 32) {
             let flow = mark.flow[0];
-            let is_new = !(flow in group) && !(flow in at.tokens);
+            let is_new = !(flow in group) && flow in at.lacks;
             if is_new && came_through(held, link(finding, "Ran", mark.cause[0])) { group.push(flow); }
         }
         if group.len() > 1 { groups.push(group); }
@@ -59,16 +104,39 @@ fn rivals(at) {
 fn causes(finding) {
     let causes = finding.outgoing("Names").filter(|at| !at.follows);
     let gist = if causes.len() == 1 { causes[0].gist } else { "" };
-    if gist == "" { targets(causes) } else { `${targets(causes)}: ${gist}` }
+    let nodes = listed(causes, |at| {
+        if at.target.within == "" { quoted(at.target) } else { `${quoted(at.target)} in ${at.target.within}` }
+    });
+    if gist == "" { nodes } else { `${nodes}: ${gist}` }
 }
 
-fn waits(at) {
-    let inputs = at.target.in_degree("Flow");
-    `it waits for ${if inputs == 2 { "both" } else { `all ${inputs}` }} of its incoming flows`
+// Why a node needs a token on this flow.
+fn waits(flow) {
+    let count = flow.target.in_degree("Flow");
+    if flow.target.is_a("Pin") {
+        `it needs data at its ${pin(flow.target)}`
+    } else if flow.decides {
+        "it needs its decision input"
+    } else if flow.target.is_a("Decision") {
+        "it needs a token besides its decision input"
+    } else if count == 1 {
+        "it needs a token on its incoming flow besides its data"
+    } else {
+        `it waits for ${if count == 2 { "both" } else { `all ${count}` }} of its incoming flows`
+    }
 }
 
-fn merge_hint(node) {
-    if node.is_a("Action") {
+fn is_one_of_several(flow) {
+    flow.target.in_degree("Flow") > 1 && (flow.target.is_a("Action") || flow.target.is_a("Bar"))
+}
+
+// What to change if a node should run without a token on this flow.
+fn any_one_hint(flow) {
+    if flow.target.is_a("Pin") {
+        "an action needs data at each of its pins. Supply this one in every case, or give it the lower bound 0"
+    } else if !is_one_of_several(flow) {
+        "send the data along the same branch as the control flow, or keep it in a data store"
+    } else if flow.target.is_a("Action") {
         "in UML, several flows into an action mean \"wait for all\". For \"any one\", put a merge before it: "
             + "try `regraft fix`. If the whole diagram is a flowchart, check it with `--semantics informal`"
     } else {
@@ -76,75 +144,137 @@ fn merge_hint(node) {
     }
 }
 
-// The four reasons for which a `mark` says that the node of `at` gets no token.
+fn start_hint() {
+    "an initial node starts only one of its flows. To start them all, put a fork after it"
+}
+
+// What a choice did in place of giving `left_out` a token.
+fn choice(finding, left_out) {
+    let chooser = host(left_out.source);
+    let taken = link(finding, "Ran", chooser).gave.filter(|flow| flow.source == left_out.source);
+    if chooser.is_a("Bar") {
+        `skips ${branch(left_out)}`
+    } else if !taken.is_empty() && ["Pin", "Object", "Parameter"].some(|kind| left_out.source.is_a(kind)) {
+        `sends its data to ${quoted(taken[0].target)}`
+    } else if !taken.is_empty() {
+        `takes ${branch(taken.find(|flow| label(flow) != "") ?? taken[0])}`
+    } else if chooser.out_degree("HandledBy") > 0 {
+        "ends through its exception handler"
+    } else if left_out.source.is_a("Pin") {
+        `ends without filling its ${pin(left_out.source)}`
+    } else {
+        `does not take ${branch(left_out)}`
+    }
+}
+
+// The reasons for which a `mark` says that the node of `at` gets no token.
 
 fn after_choice(at, mark) {
+    let flow = mark.flow[0];
+    let left_out = mark.branch[0];
     let chooser = mark.cause[0];
-    let left_out = branch(mark.branch[0]);
-    let taken = link(at.source, "Ran", chooser).gave;
-    let choice = if taken.is_empty() || chooser.is_a("Bar") { `skips ${left_out}` } else { `takes ${branch(taken[0])}` };
-    let is_direct = mark.flow[0] == mark.branch[0];
+    let made = choice(at.source, left_out);
+    let missing = if flow == left_out { `${quoted(chooser)} when it` } else { `${sources([flow])} when ${quoted(chooser)}` };
     at.see = [chooser];
-    at.rivals = if chooser.is_a("Bar") { [] } else { rivals(at) };
-    let group = at.rivals.find(|group| mark.flow[0] in group);
-    if group == () {
-        at.slip = "branch-skipped";
-        at.gist = "it waits for a branch that is not always taken";
-        let missing = if is_direct { `${quoted(chooser)} when it` } else { `${sources(mark.flow)} when ${quoted(chooser)}` };
-        at.reason = `${waits(at)}, but nothing comes from ${missing} ${choice}`;
-        at.hint = if chooser.is_a("Bar") {
-            "move the guard to a decision inside the branch, and merge both of its outcomes before they get here"
-        } else if at.target.is_a("Action") {
-            "if any one flow should start it, put a merge before it: try `regraft fix`. "
-                + "If it needs them all, let every outcome of that choice lead here, through a merge"
+    at.reason = `${waits(flow)}, but nothing comes from ${missing} ${made}`;
+    if made.starts_with("sends") {
+        at.slip = "data-goes-elsewhere";
+        at.gist = "its data can go elsewhere";
+        at.hint = `data leaves ${if chooser.is_a("Action") { "a pin" } else { "an object node" }} by only one of its flows. `
+            + "To give each a copy, put a fork after it";
+        return;
+    }
+    if made.starts_with("ends without") {
+        at.slip = "output-not-filled";
+        at.gist = "it needs an output that is not always made";
+        at.hint = `fill that output on every way through ${quoted(chooser)}`;
+        return;
+    }
+    at.rivals = if made.starts_with("takes") { rivals(at) } else { [] };
+    if at.rivals.some(|group| flow in group) {
+        let missing = if flow == left_out { "along the second" } else { `from ${sources([flow])}` };
+        at.slip = "alternatives";
+        at.gist = "it waits for alternatives, of which only one arrives";
+        at.reason = `${waits(flow)}, but ${quoted(chooser)} ${made} or ${branch(left_out)}, never both; `
+            + `after the first, nothing comes ${missing}`;
+        at.hint = if chooser.is_a("Initial") {
+            start_hint()
+        } else if at.tokens.len() == 1 || at.target.in_degree("Flow") <= 2 {
+            any_one_hint(flow)
         } else {
-            "let every outcome of that choice lead here, through a merge, so that the branch does not end early"
+            "some of its flows are parallel: merge the alternatives and join the parallel ones; try `regraft fix`"
         };
         return;
     }
-    at.slip = "alternatives";
-    at.gist = "it waits for alternatives, of which only one arrives";
-    let missing = if is_direct { "along the second" } else { `from ${sources(mark.flow)}` };
-    at.reason = `${waits(at)}, but ${quoted(chooser)} ${choice} or ${left_out}, never both; `
-        + `after the first, nothing comes ${missing}`;
-    at.hint = if at.tokens.len() == 1 {
-        merge_hint(at.target)
+    at.slip = "branch-skipped";
+    at.gist = "it waits for a branch that is not always taken";
+    at.hint = if chooser.is_a("Initial") {
+        start_hint()
+    } else if !is_one_of_several(flow) {
+        any_one_hint(flow)
+    } else if chooser.is_a("Bar") {
+        "move the guard to a decision inside the branch, and merge both of its outcomes before they get here"
+    } else if at.target.is_a("Action") {
+        "if any one flow should start it, put a merge before it: try `regraft fix`. "
+            + "If it needs them all, let every outcome of that choice lead here, through a merge"
     } else {
-        "some of its flows are parallel: merge the alternatives and join the parallel ones; try `regraft fix`"
+        "let every outcome of that choice lead here, through a merge, so that the branch does not end early"
     };
 }
 
+fn after_interrupt(at, mark) {
+    at.slip = "interrupted";
+    at.gist = "it waits for a branch that can be interrupted";
+    at.reason = `${waits(mark.flow[0])}, but nothing comes from ${sources(mark.flow)} `
+        + `once ${quoted(mark.cause[0])} has interrupted its region`;
+    at.hint = "lead the interrupting flow here too, through a merge, or end the activity after it";
+    at.see = mark.cause;
+}
+
 fn after_itself(at, mark) {
+    let flow = mark.flow[0];
+    let needs_merge = flow.target.is_a("Action") && is_one_of_several(flow);
     at.slip = "loop";
-    at.gist = if at.target.is_a("Action") { "a loop leads back into it with no merge" } else { "a loop leads back into it" };
-    at.reason = `${waits(at)}, but the one from ${sources(mark.flow)} loops back to it, and can only arrive after it has run`;
-    at.hint = merge_hint(at.target);
-    at.see = [mark.flow[0].source].filter(|node| node != at.target);
+    at.gist = if needs_merge { "a loop leads back into it with no merge" } else { "it waits for a loop that only it can start" };
+    at.reason = `${waits(flow)}, but the ${if is_one_of_several(flow) { "one" } else { "flow" }} from ${sources([flow])} `
+        + "loops back to it, and can only arrive after it has run";
+    at.hint = if flow.target.is_a("Pin") { "give that pin a value for the first round too" } else { any_one_hint(flow) };
+    at.see = [host(flow.source)].filter(|node| node != at.target);
 }
 
 fn after_node_with_no_input(at, mark) {
     at.slip = "fed-by-nothing";
     at.gist = "one of its flows starts nowhere";
-    at.reason = `${waits(at)}, but nothing comes from ${sources(mark.flow)}, since no flow leads into ${quoted(mark.cause[0])}`;
+    at.reason = `${waits(mark.flow[0])}, but nothing comes from ${sources(mark.flow)}, `
+        + `since no flow leads into ${quoted(mark.cause[0])}`;
     at.hint = `connect ${quoted(mark.cause[0])} to the step before it`;
     at.see = mark.cause;
 }
 
 fn after_stuck_node(at, mark) {
     at.slip = "blocked";
-    at.reason = `${waits(at)}, but nothing comes from ${sources(mark.flow)} while ${quoted(mark.cause[0])} is stuck`;
+    at.reason = `${waits(mark.flow[0])}, but nothing comes from ${sources(mark.flow)} while ${quoted(mark.cause[0])} is stuck`;
     at.see = mark.cause;
+}
+
+fn signal_too_late(at, sender) {
+    at.slip = "signal-too-late";
+    at.gist = "its signal is sent only after it is awaited";
+    at.reason = `the signal "${sender.signal}" is sent only after it is awaited: `
+        + `${quoted(sender)}, which sends it, cannot run before this has accepted it`;
+    at.hint = "send the signal before this point, or from a parallel branch";
+    at.see = [sender];
 }
 
 // Says why the node of `at` gives a second token before `next` has taken the first.
 fn piles_up(at, next) {
     let node = at.target;
-    let inputs = node.incoming("Flow").filter(|flow| link(at.source, "Ran", flow.source) != ());
-    if node.is_a("Diamond") && inputs.len() > 1 {
+    let fed = node.incoming("Flow").filter(|flow| !flow.decides && link(at.source, "Ran", host(flow.source)) != ());
+    if node.is_a("Diamond") && fed.len() > 1 {
         at.slip = "parallel-merge";
-        at.reason = `it passes on every token, and the flows from ${sources(inputs)} can run in parallel, so what follows runs twice`;
+        at.reason = `it passes on every token, and the flows from ${sources(fed)} can run in parallel, so what follows runs twice`;
         at.hint = "to wait for all of them, use a join: try `regraft fix`";
-    } else if !node.is_a("Diamond") && node.out_degree("Flow") > 1 {
+    } else if !node.is_a("Diamond") && outputs(node).len() > 1 {
         at.slip = "spawns";
         at.reason = `each time it runs it starts ${quoted(next)} again, whether or not that has run`;
         at.hint = "if a loop starts this work each time round, join it before the next round";
@@ -152,5 +282,28 @@ fn piles_up(at, next) {
         at.slip = "runs-twice";
         at.reason = `it can run again before ${quoted(next)} has run`;
         at.hint = "join parallel branches before it, and let a loop wait for the work that it starts";
+    }
+}
+
+// The output parameters that fill a pin of a call.
+fn results(pin) {
+    if !pin.is_a("OutputPin") { return []; }
+    let contents = host(pin).incoming("In").map(|link| link.source);
+    contents.filter(|node| node.is_a("OutputParameter") && node.parameter == pin.parameter)
+}
+
+// Says why a flow brings the node of `at` no token, though its source runs.
+fn never_given(at, flow) {
+    at.slip = if flow.weight > 1 { "weight" } else { "never-given" };
+    at.see = [host(flow.source)];
+    if flow.weight > 1 {
+        at.reason = `the flow from ${sources([flow])} has weight ${flow.weight}, and never holds that many tokens`;
+        at.hint = "lower the weight, or make that many tokens";
+    } else if flow.source.is_a("Pin") {
+        at.reason = `${quoted(flow.source)} never fills its ${pin(flow.source)}`;
+    } else if flow.source.in_degree("In") > 0 {
+        at.reason = `${quoted(flow.source)} starts, but never ends in the usual way`;
+    } else {
+        at.reason = `nothing comes from ${sources([flow])}`;
     }
 }

@@ -1,14 +1,21 @@
 fn lacks_a_merge(at) {
-    at.slip in ["loop", "alternatives", "branch-skipped", "mutual-wait", "missing-input"]
+    at.target.in_degree("Flow") > 1 && !at.target.is_a("Diamond")
+        && at.slip in ["loop", "alternatives", "branch-skipped", "mutual-wait", "missing-input"]
 }
 
+// Whether no flow is in two groups, and none ends at a pin.
 fn are_apart(groups) {
     let seen = [];
     for group in groups {
-        if group.some(|flow| flow in seen) { return false; }
+        if group.some(|flow| flow in seen || flow.target.is_a("Pin")) { return false; }
         seen += group;
     }
     true
+}
+
+// Whether a flow may lead from one node to the other.
+fn are_together(one, other) {
+    one.outgoing("In").map(|link| link.target) == other.outgoing("In").map(|link| link.target)
 }
 
 fn inputs(node) {

@@ -1,8 +1,15 @@
 // How messages speak of an activity's nodes and flows.
 
+// The node itself, or for a pin its action.
+fn host(node) {
+    if node.is_a("Pin") { node.outgoing("PinOf")[0].target } else { node }
+}
+
 // An action goes by its name, and any other node by its kind too.
 fn quoted(node) {
-    if node.name == "" {
+    if node.is_a("Pin") {
+        quoted(host(node))
+    } else if node.name == "" {
         `the ${node.title}`
     } else if node.is_a("Action") {
         `"${node.title}"`
@@ -11,9 +18,18 @@ fn quoted(node) {
     }
 }
 
-// What is written on a flow, or nothing. Editors write `true` where nobody has set a guard.
+fn pin(node) {
+    if node.name == "" { `${node.noun}` } else { `${node.noun} "${node.title}"` }
+}
+
+// Editors write `true` where nobody has set a guard.
+fn is_guarded(flow) {
+    flow.guard != "" && flow.guard.to_lower() != "true"
+}
+
+// What is written on a flow, or nothing.
 fn label(flow) {
-    let text = if flow.guard == "" || flow.guard.to_lower() == "true" { flow.name } else { flow.guard };
+    let text = if is_guarded(flow) { flow.guard } else { flow.name };
     text = text.split().join(" ");
     if text == "" || text.starts_with("[") { text } else { `[${text}]` }
 }
@@ -40,7 +56,7 @@ fn targets(edges) {
 // Where flows come from. Those of a decision are told apart by their labels.
 fn sources(flows) {
     listed(flows, |flow| {
-        let outcome = if flow.source.is_a("Decision") { label(flow) } else { "" };
+        let outcome = if flow.source.is_a("Decision") && flow.is_a("Flow") { label(flow) } else { "" };
         if outcome == "" { quoted(flow.source) } else { `the ${outcome} branch of ${quoted(flow.source)}` }
     })
 }

@@ -16,8 +16,8 @@ use super::progress::Spinner;
 #[derive(clap::Args)]
 pub struct Fix {
     pub model: PathBuf,
-    /// Write the repaired model, in its own format or as .ron, .json or .graphml; for Papyrus, also its
-    /// .notation [default: only say what would change]
+    /// Write the repaired model, in its own format or as .ron, .json or .graphml; to repair a Papyrus
+    /// model in place, name its .notation too [default: only say what would change]
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     #[arg(long, default_value = "text")]
@@ -47,7 +47,7 @@ pub fn run(args: &Fix) -> Result<Status> {
 fn fix(args: &Fix, report: &mut FixReport) -> Result<()> {
     let library = Library::new(&args.common.rules)?;
     let mut draft = Draft::open(&args.model)?;
-    let (file, notation) = outputs(args, &draft)?;
+    let file = model_output(args, &draft)?;
     let mut models = library.parse(&draft.name, &draft.bytes)?;
     if !models.iter().any(|model| args.common.wants(model)) {
         return Err(args.common.no_such_behaviour(models.iter().map(|model| model.name.as_str())));
@@ -71,22 +71,22 @@ fn fix(args: &Fix, report: &mut FixReport) -> Result<()> {
         return Ok(());
     }
 
-    if let Some(file) = file {
-        let diagrams = notation.map(|_| draft.notation_for(file)).transpose()?.flatten();
-        for (file, bytes) in [(file, &draft.bytes)].into_iter().chain(notation.zip(diagrams.as_ref())) {
+    let is_changed = repaired.iter().any(|result| !result.repairs.is_empty());
+    let files = file.map(|file| draft.files(file)).transpose()?.unwrap_or_default();
+    for (file, bytes) in &files {
+        let is_input = same_file::is_same_file(file, args.model.with_extension(extension(file))).unwrap_or(false);
+        if !is_input || args.output.contains(file) {
             output::write(file, bytes)?;
             report.written.push(file.display().to_string());
-        }
-        let is_changed = repaired.iter().any(|result| !result.repairs.is_empty());
-        if is_changed && notation.is_some() && diagrams.is_none() {
-            output::note("warning: the diagrams are not written, since their .notation file cannot be read");
-        } else if is_changed && notation.is_none() && draft.has_notation() {
-            let notation = file.with_extension("notation");
-            output::note(&format!("note: to draw the change in Papyrus too, add -o {}", notation.display()));
+        } else if is_changed && extension(file) == "notation" {
+            output::note(&format!("note: to draw the change in Papyrus too, add -o {}", file.display()));
         }
     }
     // Under its new name, since that is where its references to other files now start from.
-    let written = library.parse(&file.unwrap_or(&args.model).display().to_string(), &draft.bytes)?;
+    let written = match files.first() {
+        Some((file, bytes)) => library.parse(&file.display().to_string(), bytes)?,
+        None => library.parse(&draft.name, &draft.bytes)?,
+    };
     for result in repaired.into_iter().rev() {
         let model = written.get(result.index).ok_or_else(|| Diagnostic::new("the repaired file lacks a behaviour"))?;
         report.results.push((result.clone(), check(&library, model.clone(), &options)?));
@@ -94,24 +94,20 @@ fn fix(args: &Fix, report: &mut FixReport) -> Result<()> {
     Ok(())
 }
 
-/// Where the model goes, and where Papyrus's diagrams go.
-fn outputs<'a>(args: &'a Fix, draft: &Draft) -> Result<(Option<&'a Path>, Option<&'a Path>)> {
+/// Where the model goes. Any other `-o` allows its Papyrus diagrams to be overwritten.
+fn model_output<'a>(args: &'a Fix, draft: &Draft) -> Result<Option<&'a Path>> {
     let (notations, files): (Vec<&Path>, Vec<&Path>) =
         args.output.iter().map(PathBuf::as_path).partition(|file| extension(file) == "notation");
     let is_graph = |file| ["ron", "json", "graphml"].contains(&extension(file).as_str());
+    let has = |file, notation| draft.files(file).is_ok_and(|files| files.iter().any(|(own, _)| own == notation));
     match (files.as_slice(), notations.as_slice()) {
-        ([], []) => Ok((None, None)),
-        (&[file], []) if draft.fits(file) || is_graph(file) => Ok((Some(file), None)),
+        ([], []) => Ok(None),
+        (&[file], []) if draft.fits(file) || is_graph(file) => Ok(Some(file)),
         (&[file], []) => Err(Diagnostic::new(format!("{} does not name the format of {}", file.display(), draft.name))
             .hint("end it as the model's name ends, or in .ron, .json or .graphml")),
-        (_, [_, ..]) if !draft.has_notation() => {
-            Err(Diagnostic::new(format!("{} has no Papyrus .notation file beside it", draft.name)))
-        }
-        (&[file], &[notation]) if draft.fits(file) && notation == file.with_extension("notation") => {
-            Ok((Some(file), Some(notation)))
-        }
+        (&[file], &[notation]) if draft.fits(file) && has(file, notation) => Ok(Some(file)),
         _ => Err(Diagnostic::new("`fix` writes one model")
-            .hint("give -o once; or, for Papyrus, `-o NAME.uml -o NAME.notation`")),
+            .hint("give -o once; or, for a Papyrus model with diagrams, `-o NAME.uml -o NAME.notation`")),
     }
 }
 

@@ -118,12 +118,20 @@ fn add_finding(graph: &mut Graph, witness: &Witness, finding: &Finding) -> Resul
 
 fn add_last_runs(graph: &mut Graph, finding: NodeId, witness: &Witness) -> Result<()> {
     let ran_type = graph.metamodel().edge_type("Ran")?;
-    let last: BTreeMap<_, _> = witness.trace.iter().enumerate().map(|(step, moment)| (moment.node, step)).collect();
-    let mut steps: Vec<usize> = last.into_values().collect();
-    steps.sort_unstable();
-    for (order, step) in (0_i64..).zip(steps) {
-        let Moment { node, gives: gave, .. } = &witness.trace[step];
-        let edge = graph.add_edge(finding, ran_type, *node)?;
+    // A call gives its tokens many steps after its own, and counts as having run then.
+    let mut last = BTreeMap::<NodeId, (usize, Vec<EdgeId>)>::new();
+    for (step, Moment { node, gives, .. }) in witness.trace.iter().enumerate() {
+        last.insert(*node, (step, Vec::new()));
+        for &edge in gives {
+            let (when, gave) = last.entry(graph.host(graph.source(edge))).or_default();
+            *when = step;
+            gave.push(edge);
+        }
+    }
+    let mut runs: Vec<_> = last.into_iter().collect();
+    runs.sort_by_key(|&(node, (step, _))| (step, witness.trace[step].node != node));
+    for (order, (node, (_, gave))) in (0_i64..).zip(runs) {
+        let edge = graph.add_edge(finding, ran_type, node)?;
         graph.set(edge, "step", order)?;
         graph.set(edge, "gave", gave.iter().map(|&edge| Element::Edge(edge)).collect::<Value>())?;
     }

@@ -55,8 +55,8 @@ pub fn fix_text(report: &FixReport) -> String {
         ([], 0) if has_findings => Some("no repair was made".to_owned()),
         ([], 0) => Some("nothing to repair".to_owned()),
         ([], _) => Some("nothing was written; name a file with -o".to_owned()),
-        (files, 0) => Some(format!("wrote {}, with no repair", files.join(" and "))),
-        (files, _) => Some(format!("wrote {}", files.join(" and "))),
+        (files, 0) => Some(format!("wrote {}, with no repair", files.join(", "))),
+        (files, _) => Some(format!("wrote {}", files.join(", "))),
     });
     printable(&lines)
 }

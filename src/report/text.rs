@@ -95,10 +95,10 @@ pub(super) fn causes_first(checked: &Checked) -> impl Iterator<Item = (&Finding,
     })
 }
 
-/// `file:line: name`.
+/// `file:line: name`, with the path to a node inside a call.
 pub(super) fn placed(file: &str, node: &Named) -> String {
     let line = node.line.map(|line| format!(":{line}")).unwrap_or_default();
-    format!("{file}{line}: {}", node.name)
+    format!("{}{line}: {}", node.file.as_deref().unwrap_or(file), node.path.as_ref().unwrap_or(&node.name))
 }
 
 fn add_nodes(lines: &mut Vec<String>, file: &str, nodes: &[Named]) {

@@ -33,18 +33,22 @@ fn each_editor_gets_the_change_in_its_model_and_on_its_diagram() {
 }
 
 #[test]
-fn papyrus_gets_its_diagram_if_that_is_named() {
+fn a_papyrus_project_is_copied_whole_and_overwritten_only_where_named() {
     let desk = desk();
     let old = desk.read("papyrus.uml") + desk.read("papyrus.notation").as_str();
-    let alone = desk.run("fix papyrus.uml -o alone.uml");
-    assert!(alone.stderr.contains("add -o alone.notation") && !desk.path("alone.notation").exists());
-    desk.run("fix papyrus.uml -o copy.uml -o copy.notation");
+    desk.run("fix papyrus.uml -o copy.uml");
+    assert!(desk.path("copy.di").exists());
     assert_eq!(old, desk.read("papyrus.uml") + desk.read("papyrus.notation").as_str());
 
     let ran = desk.run("fix papyrus.uml -o papyrus.uml -o papyrus.notation");
     let new = desk.read("papyrus.uml") + desk.read("papyrus.notation").as_str();
     assert_snapshot("fix_papyrus", &format!("{}{}", ran.transcript(), diff(&old, &new)));
     assert_eq!(desk.read("copy.notation"), desk.read("papyrus.notation").replace("papyrus.uml#", "copy.uml#"));
+
+    desk.copy("tests/fixtures/repair", ".");
+    let notation = desk.read("papyrus.notation");
+    assert!(desk.run("fix papyrus.uml -o papyrus.uml").stderr.contains("add -o papyrus.notation"));
+    assert_eq!((desk.read("papyrus.notation"), desk.read("papyrus.uml")), (notation, desk.read("copy.uml")));
 }
 
 #[test]
@@ -52,7 +56,7 @@ fn the_other_dialects_are_written_too() {
     let desk = Desk::new();
     desk.copy("tests/fixtures/dialects", ".");
     let mut diffs = String::new();
-    for file in ["genmymodel.xmi", "modelio.xmi", "umodel.xmi"] {
+    for file in ["genmymodel.xmi", "modelio.xmi", "staruml.xmi", "umodel.xmi"] {
         let second = r#"<edge xmi:type="uml:ControlFlow" xmi:id="e0" source="start" target="boil"/>"#;
         desk.write(file, desk.read(file).replacen("<edge ", &format!("{second}\n<edge "), 1));
         let result = &desk.run(&format!("fix {file} -o new.xmi --format json")).json()["results"][0];

@@ -7,8 +7,11 @@ use crate::{checked, draft, seeds};
 
 /// Each node with its slip and the nodes that it points to, for the findings of one kind.
 fn blame(diagram: &Diagram, kind: FindingKind, via: Via) -> String {
-    let checked =
-        checked(&Library::new(&[]).unwrap(), &draft(diagram), &CheckOptions { via, ..CheckOptions::default() });
+    let checked = checked(
+        &Library::new(&[]).unwrap(),
+        &draft(diagram),
+        &CheckOptions { via: Some(via), ..CheckOptions::default() },
+    );
     let slips = |finding: &Finding| {
         let nodes = finding.nodes.iter().filter(|node| !node.slip.is_empty()).map(|node| {
             format!("{} {}{}", node.id, node.slip, node.see.iter().map(|it| format!(" {}", it.id)).collect::<String>())
@@ -96,7 +99,7 @@ fn only_the_first_unreachable_nodes_get_a_reason() {
 fn every_deadlock_has_a_cause_and_every_cause_a_reason() {
     let library = Library::new(&[]).unwrap();
     for diagram in seeds(100).flat_map(|seed| [Diagram::with_slips(seed), Diagram::tangled(seed)]) {
-        let options = CheckOptions { via: Via::Net, max_states: 20_000, ..CheckOptions::default() };
+        let options = CheckOptions { via: Some(Via::Net), max_states: 20_000, ..CheckOptions::default() };
         for finding in checked(&library, &draft(&diagram), &options).findings {
             let is_explained = |all: bool| match all {
                 true => finding.nodes.iter().all(|node| node.follows || !node.reason.is_empty()),

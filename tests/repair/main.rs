@@ -3,6 +3,7 @@
 #[allow(dead_code, reason = "the checker's tests use the rest")]
 #[path = "../checker/diagram.rs"]
 mod diagram;
+mod elements;
 mod explanations;
 mod shared;
 

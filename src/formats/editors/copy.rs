@@ -23,10 +23,6 @@ pub const EDITOR_FORMATS: [&[&str]; 4] = [&PAPYRUS, &XML, &ARCHIVE, &PLANTUML];
 
 const PICTURE_HINT: &str = "`-o NAME.svg` draws the findings on any model";
 
-/// A `.di` file may be empty, but Papyrus needs one to open.
-const EMPTY_DI: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
-                        <xmi:XMI xmi:version=\"2.0\" xmlns:xmi=\"http://www.omg.org/XMI\"/>\n";
-
 pub struct ColouredCopy {
     /// What to write where.
     pub files: Vec<(PathBuf, Vec<u8>)>,
@@ -156,13 +152,7 @@ impl<'a> Job<'a> {
                     .hint("for a copy, choose another name or folder"));
             }
         }
-        let pages = if di.is_file() { read_bytes(&di)? } else { Vec::new() };
-        let moving = Move { from: self.file, to: self.output };
-        Ok(vec![
-            (self.output.to_owned(), moving.relinked(self.file, model)?),
-            (new_notation, moving.relinked(notation, &coloured)?),
-            (new_di, if pages.trim_ascii().is_empty() { EMPTY_DI.into() } else { moving.relinked(&di, &pages)? }),
-        ])
+        Move { from: self.file, to: self.output }.project(model, &coloured).map(Vec::from)
     }
 
     fn warning(&self) -> Option<Diagnostic> {

@@ -9,7 +9,7 @@ mod copy;
 pub(super) mod layout;
 mod marks;
 pub(super) mod project;
-mod relink;
+pub(super) mod relink;
 pub(super) mod shapes;
 pub(super) mod tags;
 

@@ -1,11 +1,11 @@
 //! Keeps the references in Eclipse's files right when the files are copied to another name or folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::tags;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, read_bytes};
 use crate::formats::splice::range_in;
 use crate::formats::xml::{self, percent_decoded};
 use crate::formats::{Edit, splice};
@@ -15,6 +15,10 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'
 /// The files that Papyrus opens as one, by their common name.
 pub const COMPANIONS: [&str; 2] = ["notation", "di"];
 
+/// A `.di` file may be empty, but Papyrus needs one to open.
+const EMPTY_DI: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+                        <xmi:XMI xmi:version=\"2.0\" xmlns:xmi=\"http://www.omg.org/XMI\"/>\n";
+
 /// A model and its companions on their way from one name to another.
 pub struct Move<'a> {
     pub from: &'a Path,
@@ -22,6 +26,18 @@ pub struct Move<'a> {
 }
 
 impl Move<'_> {
+    /// The model, its diagrams and its `.di` file, each with its new path.
+    pub fn project(&self, model: &[u8], diagrams: &[u8]) -> Result<[(PathBuf, Vec<u8>); 3]> {
+        let [[notation, di], [new_notation, new_di]] =
+            [self.from, self.to].map(|file| COMPANIONS.map(|extension| file.with_extension(extension)));
+        let pages = if di.is_file() { read_bytes(&di)? } else { Vec::new() };
+        Ok([
+            (self.to.to_owned(), self.relinked(self.from, model)?),
+            (new_notation, self.relinked(&notation, diagrams)?),
+            (new_di, if pages.trim_ascii().is_empty() { EMPTY_DI.into() } else { self.relinked(&di, &pages)? }),
+        ])
+    }
+
     /// One of the files, as it must be in its new place.
     pub fn relinked(&self, file: &Path, bytes: &[u8]) -> Result<Vec<u8>> {
         let source = xml::decode(&file.display().to_string(), bytes)?;

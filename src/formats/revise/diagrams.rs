@@ -7,8 +7,7 @@ use super::placing::{centre, line, place, sized};
 use super::plan::{Flow, Kind, NewNode, Plan, id};
 use crate::formats::editors::layout::{self, Bounds, Place, Point};
 use crate::formats::editors::shapes::{self, Diagram, Editor};
-use crate::formats::splice::Edit;
-use crate::formats::xml::{Tree, Xml, percent_decoded};
+use crate::formats::xml::{Tree, Xml};
 
 /// A shape that is there, or is about to be.
 #[derive(Clone)]
@@ -279,18 +278,4 @@ pub(super) fn list_in_magic_draw<'a>(patch: &mut Patch<'a>, plan: &Plan<'a>) {
             }
         }
     }
-}
-
-/// Makes Papyrus's diagrams refer to their model by its new file name.
-pub(super) fn renamed(notation: &Tree<'_>, old: &str, new: &str) -> Vec<Edit> {
-    let (mut patch, mut pending) = (Patch::default(), vec![notation.root()]);
-    let encoded = new.replace('%', "%25").replace(' ', "%20").replace('#', "%23");
-    while let Some(element) = pending.pop().filter(|_| old != new) {
-        pending.extend(element.children());
-        let href = element.attribute("href").and_then(|href| href.split_once('#'));
-        if let Some((_, id)) = href.filter(|(file, _)| percent_decoded(file) == old) {
-            patch.set(element, "href", format!("{encoded}#{id}"));
-        }
-    }
-    patch.finish()
 }

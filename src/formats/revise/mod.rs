@@ -10,13 +10,14 @@ mod patch;
 mod placing;
 mod plan;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::patch::Patch;
 use self::plan::Plan;
 use super::detect::Format;
 use super::editors::project;
+use super::editors::relink::Move;
 use super::splice::splice;
 use super::{Model, plantuml, write_graphml, write_json, write_ron, xmi, xml};
 use crate::diagnostic::{Diagnostic, Result, Source, read_bytes};
@@ -58,8 +59,9 @@ impl Draft {
 
     pub fn open(file: &Path) -> Result<Self> {
         let draft = Self::new(file.display().to_string(), read_bytes(file)?);
-        let notation = xml::decode(&draft.name, &draft.bytes).ok().and_then(|source| project::notation_of(&source));
-        Ok(Self { notation: notation.and_then(|notation| read_bytes(&notation).ok()), ..draft })
+        // Diagrams that cannot be read are no reason to leave the model as it is.
+        let is_sound = |bytes: &Vec<u8>| xml::decode("", bytes).is_ok_and(|source| xml::parse(&source).is_ok());
+        Ok(Self { notation: draft.notation_path().and_then(|file| read_bytes(&file).ok()).filter(is_sound), ..draft })
     }
 
     /// Whether a file of this name is taken to be in the draft's format.
@@ -75,18 +77,21 @@ impl Draft {
             .is_none_or(|own| usual.iter().any(|it| own == *it) || Some(own) == extension(self.name.as_ref()))
     }
 
-    pub fn has_notation(&self) -> bool {
-        self.notation.is_some()
+    /// What to write where, to save it as `file`: the model first, and then Papyrus's other files.
+    pub fn files(&self, file: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+        let moving = Move { from: self.name.as_ref(), to: file };
+        match &self.notation {
+            Some(notation) => moving.project(&self.bytes, notation).map(Vec::from),
+            None if self.notation_path().is_some() => {
+                Ok(vec![(file.to_owned(), moving.relinked(moving.from, &self.bytes)?)])
+            }
+            None => Ok(vec![(file.to_owned(), self.bytes.clone())]),
+        }
     }
 
-    /// Papyrus's diagrams, for the model under a new name.
-    pub fn notation_for(&self, model: &Path) -> Result<Option<Vec<u8>>> {
-        let Some(bytes) = &self.notation else { return Ok(None) };
-        let source = xml::decode(&self.notation_name(), bytes)?;
-        let tree = xml::parse(&source)?;
-        let file_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let edits = diagrams::renamed(&tree, &file_name(self.name.as_ref()), &file_name(model));
-        splice(bytes, &source, &edits).map(Some)
+    /// None if the model is not in Eclipse's format.
+    fn notation_path(&self) -> Option<PathBuf> {
+        xml::decode(&self.name, &self.bytes).ok().and_then(|source| project::notation_of(&source))
     }
 
     fn notation_name(&self) -> String {
@@ -133,8 +138,7 @@ impl Draft {
             }
         }
         let redraw = |notation: &Vec<u8>| redrawn(notation, &xml::decode(&self.notation_name(), notation)?, &plan);
-        // Diagrams that cannot be read are no reason to leave the model as it is.
-        Ok(Self { name: self.name.clone(), bytes, notation: self.notation.as_ref().and_then(|it| redraw(it).ok()) })
+        Ok(Self { name: self.name.clone(), bytes, notation: self.notation.as_ref().map(redraw).transpose()? })
     }
 }
 
