@@ -50,9 +50,9 @@ fn load(flow) {
     if flow.is_a("ObjectFlow") { "data" } else { "control" }
 }
 
-// A flow that the modeller did not draw, so two tokens on it are no pile-up.
+// A flow that the modeller did not draw. A token on it is inside its target, and two are no pile-up.
 fn connect(source, target) {
-    unwatched(add_edge(source, "Flow", target))
+    unwatched(add_edge(source, "Flow", target, target))
 }
 
 fn carry(source, target, stands_for) {

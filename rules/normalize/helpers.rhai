@@ -15,7 +15,7 @@ fn the(kind) {
 
 // Whether a flow leads straight to a structured node's contents, from a node beside it.
 fn is_from_outside(flow, whole) {
-    !flow.is_a("ObjectFlow") && noted(flow.source, "In") == noted(whole, "In") && !flow.source.is_a("Pin") && flow.source != whole
+    !flow.is_a("ObjectFlow") && noted(flow.source, "In") == noted(whole, "In") && !flow.source.is_a("Pin") && !flow.source.is_a("Store") && flow.source != whole
 }
 
 // Where its own activity has an activity final, a token with no way out stays where it is.

@@ -10,6 +10,7 @@ mod reduction;
 mod stubborn;
 mod token_game;
 mod topology;
+mod visibility;
 mod widening;
 
 use smallvec::SmallVec;

@@ -1,14 +1,13 @@
 //! Shrinks a net by local rules that can be undone for a trace. A well-nested diagram shrinks to
 //! a few places, in time linear in its size.
 //!
-//! A place that is reset or tested is pinned, and so is a transition that does so or outranks another.
-//! No rule removes one of these, or changes when a pinned place gains or loses a token.
+//! Each rule asks `visibility` whether a reset or a test could tell.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::arcs::{ArcGraph, IN, OUT, Vertex};
-use super::dependence::Onlookers;
+use super::visibility::Visibility;
 use super::{Arcs, Net, Place, Transition, TransitionId, Watch};
 
 /// No rule moves more arcs than this, which keeps the whole linear.
@@ -77,12 +76,11 @@ impl Reduction {
 
 type Few = SmallVec<[Vertex; 4]>;
 
-struct Reducer {
+struct Reducer<'a> {
     preserve: Preserve,
     graph: ArcGraph,
     places: Vec<Place>,
-    /// By vertex.
-    pinned: Vec<bool>,
+    seen: Visibility<'a>,
     /// By transition.
     ends: Vec<bool>,
     run_of: Vec<u32>,
@@ -90,8 +88,8 @@ struct Reducer {
     result: Reduction,
 }
 
-impl Reducer {
-    fn new(net: &Net, preserve: Preserve) -> Self {
+impl<'a> Reducer<'a> {
+    fn new(net: &'a Net, preserve: Preserve) -> Self {
         let (places, count) = (net.places.len() as Vertex, net.transitions.len());
         let mut graph = ArcGraph::new(net.places.len() + count);
         for (vertex, transition) in (places..).zip(&net.transitions) {
@@ -105,16 +103,10 @@ impl Reducer {
         };
         let runs = (0..count as u32).map(|transition| (Run::One(transition), 1)).collect();
         let empty = Net { must_stop: net.must_stop, ..Net::default() };
-        let mut pinned = vec![false; net.places.len() + count];
-        pinned.iter_mut().zip(Onlookers::of(net)).for_each(|(pinned, onlookers)| *pinned = !onlookers.is_empty());
-        for (vertex, transition) in (places..).zip(&net.transitions) {
-            pinned[vertex as usize] |= !transition.is_plain();
-            transition.superiors.iter().for_each(|&superior| pinned[(places + superior) as usize] = true);
-        }
         let keeps_ends = preserve.stops || net.transitions.iter().any(Transition::has_tests);
         let mut this = Self {
             preserve,
-            pinned,
+            seen: Visibility::new(net),
             graph,
             places: net.places.iter().map(relevant).collect(),
             // An end only takes tokens away, so without tests it lets nothing new fire or pile up.
@@ -133,10 +125,6 @@ impl Reducer {
 
     fn transition(&self, vertex: Vertex) -> usize {
         vertex as usize - self.places.len()
-    }
-
-    fn is_loose(&self, vertices: &[Vertex]) -> bool {
-        vertices.iter().all(|&vertex| !self.pinned[vertex as usize])
     }
 
     fn all(&self, vertex: Vertex, side: usize) -> Few {
@@ -165,9 +153,6 @@ impl Reducer {
     }
 
     fn try_rules(&mut self, vertex: Vertex) {
-        if !self.is_loose(&[vertex]) {
-            return;
-        }
         if self.is_place(vertex) {
             let _applied = self.drop_idle_place(vertex) || self.fuse_at(vertex) || self.merge_twins(vertex);
         } else {
@@ -179,9 +164,7 @@ impl Reducer {
     }
 
     fn fuse_at(&mut self, place: Vertex) -> bool {
-        self.places[place as usize].initial == 0
-            && self.is_loose(&[place])
-            && (self.fire_at_once(place) || self.put_off_until_needed(place))
+        self.places[place as usize].initial == 0 && (self.fire_at_once(place) || self.put_off_until_needed(place))
     }
 
     fn remove_transition(&mut self, vertex: Vertex, causes: &[Vertex]) {
@@ -213,7 +196,7 @@ impl Reducer {
     /// A place that nothing takes from and nobody looks at. Preserves everything.
     fn drop_idle_place(&mut self, place: Vertex) -> bool {
         let Place { waiting, watch, .. } = self.places[place as usize];
-        let idle = self.graph.degree(place, OUT) == 0 && !waiting && watch != Watch::Yes;
+        let idle = self.graph.degree(place, OUT) == 0 && !waiting && watch != Watch::Yes && self.seen.is_unseen(place);
         if idle {
             self.graph.remove(place);
         }
@@ -227,13 +210,14 @@ impl Reducer {
             return false;
         };
         let idle = self.graph.only(transition, OUT) == Some(place)
-            || !self.preserve.stops && self.graph.degree(transition, OUT) == 0;
-        let idle = idle && self.is_loose(&[place]);
+            || !self.preserve.stops && self.graph.degree(transition, OUT) == 0 && self.seen.is_unseen(place);
         let others = || self.graph.neighbours(place, OUT).take(MAX_MOVED_ARCS).map(|(other, _)| other);
         let Some(other) = idle
             .then(|| {
                 others().find(|&other| {
-                    other != transition && self.is_loose(&[other]) && self.graph.only(other, IN).is_some()
+                    other != transition
+                        && self.seen.are_alike(transition, &[other])
+                        && self.graph.only(other, IN).is_some()
                 })
             })
             .flatten()
@@ -250,11 +234,12 @@ impl Reducer {
             true => u64::from(self.places[vertex as usize].initial) + 2,
             false => u64::from(self.ends[self.transition(vertex)]),
         };
-        let key = self.graph.fingerprint(vertex) ^ likeness(vertex);
+        let key = self.graph.fingerprint(vertex) ^ likeness(vertex) ^ u64::from(self.seen.class(vertex)) << 32;
         let is_twin = |&other: &Vertex| {
             other != vertex
                 && self.graph.contains(other)
                 && likeness(other) == likeness(vertex)
+                && self.seen.are_alike(vertex, &[other])
                 && self.graph.have_same_arcs(other, vertex)
         };
         let Some(twin) = self.by_fingerprint.get(&key).copied().filter(is_twin) else {
@@ -299,8 +284,8 @@ impl Reducer {
         }
         let producers = self.all(place, IN);
         let outputs = self.all(next, OUT);
-        if !self.is_loose(&[next])
-            || !self.is_loose(&outputs)
+        if !self.seen.commutes(place, next, &outputs)
+            || ends && self.seen.is_reset(place)
             || !self.can_join(next, &producers)
             || !self.hand_over_watch(place, &outputs)
         {
@@ -332,8 +317,8 @@ impl Reducer {
         }
         let choices = self.all(place, OUT);
         let is_free = choices.iter().all(|&choice| self.graph.only(choice, IN).is_some());
-        let is_loose = self.is_loose(&[step, before]) && self.is_loose(&choices);
-        if !is_free || !is_loose || !self.can_join(step, &choices) || !self.hand_over_watch(place, &[before]) {
+        let is_unseen = self.seen.are_alike(before, &[place]) && self.seen.are_alike(step, &choices);
+        if !is_free || !is_unseen || !self.can_join(step, &choices) || !self.hand_over_watch(place, &[before]) {
             return false;
         }
         for &choice in &choices {
@@ -347,14 +332,14 @@ impl Reducer {
 
     fn finish(mut self, original: &Net) -> Reduction {
         let places = self.places.len() as Vertex;
-        let mut renumbered = vec![None; self.pinned.len()];
-        for vertices in [0..places, places..self.pinned.len() as Vertex] {
+        let mut renumbered = vec![None; self.places.len() + self.ends.len()];
+        for vertices in [0..places, places..places + self.ends.len() as Vertex] {
             let kept = vertices.filter(|&vertex| self.graph.contains(vertex));
             kept.zip(0..).for_each(|(vertex, id)| renumbered[vertex as usize] = Some(id));
         }
         self.result.net.places =
             self.places.iter().zip(&renumbered).filter_map(|(place, id)| id.map(|_| *place)).collect();
-        // Only what no token can reach is gone from these lists.
+        // What is gone from these lists is never marked or enabled, or has a twin there.
         let those_kept =
             |ids: &[u32], first: Vertex| ids.iter().filter_map(|id| renumbered[(first + id) as usize]).collect();
         for ((vertex, index), before) in (places..).zip(0..).zip(&original.transitions) {

@@ -131,7 +131,8 @@ impl Generator {
             }
             5 => {
                 let merge = self.then(&maker, "Merge");
-                vec![format!("{maker}>{merge}"), format!("{merge}>2{user}")]
+                self.flows.extend(self.random.bool().then(|| format!("{maker}>{merge}")));
+                vec![format!("{merge}>2{user}")]
             }
             // Data for a step that is skipped is left over.
             _ => {
