@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Net, PlaceId, Transition, TransitionId};
+use super::{Net, PlaceId, Transition, TransitionId, weight};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Whether a transition can fire is worked out anew for each that it outranks.
@@ -12,6 +12,11 @@ impl Transition {
     /// Whether more tokens can disable it.
     pub fn has_tests(&self) -> bool {
         !self.inhibitors.is_empty() || !self.superiors.is_empty()
+    }
+
+    /// Whether it takes more from a place than it gives back.
+    pub fn drains(&self, place: PlaceId) -> bool {
+        weight(&self.inputs, place) > weight(&self.outputs, place)
     }
 
     /// Whether its arcs say all about it.

@@ -6,6 +6,7 @@ mod dependence;
 mod from_graph;
 mod inquiries;
 mod pile_up;
+mod ranking;
 mod reduction;
 mod stubborn;
 mod token_game;

@@ -3,13 +3,15 @@
 
 use super::dependence::{GAIN, LOSS};
 use super::topology::Topology;
-use super::{Net, PlaceId, Transition, TransitionId, Watch};
+use super::{Net, PlaceId, Transition, TransitionId, Watch, weight};
 
 /// Some of the transitions around a place.
 #[derive(Clone, Copy)]
 enum Side {
     /// Its consumers and resetters, and those whose tests need its tokens.
     Takers,
+    /// Those that can leave it with fewer tokens.
+    Drainers,
     Givers,
     /// Those that do not commute with a giver.
     Resenters,
@@ -20,7 +22,7 @@ pub(super) struct Stubborn {
     watching: bool,
     /// When each transition joined the set, and each side of each place did.
     joined: Vec<u64>,
-    opened: Vec<[u64; 3]>,
+    opened: Vec<[u64; 4]>,
     round: u64,
     queue: Vec<TransitionId>,
 }
@@ -30,7 +32,7 @@ impl Stubborn {
         Self {
             watching,
             joined: vec![0; net.transitions.len()],
-            opened: vec![[0; 3]; net.places.len()],
+            opened: vec![[0; 4]; net.places.len()],
             round: 0,
             queue: Vec::new(),
         }
@@ -89,16 +91,16 @@ impl Stubborn {
         let marked = || transition.inhibitors.iter().copied().filter(|&place| tokens(place) > 0);
         let is_ahead = |&superior: &TransitionId| net.is_enabled(superior, tokens);
         // An obstacle that the set guards already costs nothing.
-        if marked().any(|place| self.opened[place as usize][Side::Takers as usize] == self.round)
+        if marked().any(|place| self.opened[place as usize][..=Side::Drainers as usize].contains(&self.round))
             || transition.superiors.iter().any(|other| self.joined[*other as usize] == self.round && is_ahead(other))
         {
             return true;
         }
         let lacking = transition.inputs.iter().filter(|&&(place, weight)| tokens(place) < weight);
         if let Some(&(place, _)) = lacking.min_by_key(|&&(place, _)| topology.producers[place as usize].len()) {
-            self.open(place, Side::Givers, topology);
+            self.open(place, Side::Givers, net, topology);
         } else if let Some(place) = marked().next() {
-            self.open(place, Side::Takers, topology);
+            self.open(place, Side::Drainers, net, topology);
         } else if let Some(superior) = transition.superiors.iter().copied().find(is_ahead) {
             self.join(&[superior]);
         } else {
@@ -110,39 +112,51 @@ impl Stubborn {
     /// Takes in all that could disable an enabled transition, be disabled by it, or not commute with it.
     fn keep_independent(&mut self, transition: &Transition, net: &Net, topology: &Topology) {
         for &(place, _) in &transition.inputs {
-            self.open(place, Side::Takers, topology);
+            if !transition.drains(place) {
+                self.open(place, Side::Drainers, net, topology);
+                continue;
+            }
+            self.open(place, Side::Takers, net, topology);
             if self.watching && net.places[place as usize].watch == Watch::Yes {
-                self.open(place, Side::Givers, topology);
+                self.open(place, Side::Givers, net, topology);
             }
         }
         if topology.onlookers.is_empty() {
             return;
         }
-        transition.outputs.iter().for_each(|&(place, _)| self.open(place, Side::Resenters, topology));
-        transition.inhibitors.iter().for_each(|&place| self.open(place, Side::Givers, topology));
+        for &(place, _) in
+            transition.outputs.iter().filter(|&&(place, gives)| gives != weight(&transition.inputs, place))
+        {
+            self.open(place, Side::Resenters, net, topology);
+        }
+        transition.inhibitors.iter().for_each(|&place| self.open(place, Side::Givers, net, topology));
         for &place in &transition.resets {
-            self.open(place, Side::Takers, topology);
-            self.open(place, Side::Givers, topology);
+            self.open(place, Side::Takers, net, topology);
+            self.open(place, Side::Givers, net, topology);
         }
         self.join(&transition.superiors);
     }
 
-    fn open(&mut self, place: PlaceId, side: Side, topology: &Topology) {
+    fn open(&mut self, place: PlaceId, side: Side, net: &Net, topology: &Topology) {
         let place = place as usize;
         if std::mem::replace(&mut self.opened[place][side as usize], self.round) == self.round {
             return;
         }
-        let change = match side {
+        match side {
             Side::Givers => return self.join(&topology.producers[place]),
-            Side::Resenters => GAIN,
-            Side::Takers => {
-                self.join(&topology.consumers[place]);
-                LOSS
+            Side::Takers => self.join(&topology.consumers[place]),
+            Side::Drainers => {
+                let drains = |&&consumer: &&TransitionId| net.transitions[consumer as usize].drains(place as PlaceId);
+                topology.consumers[place].iter().filter(drains).for_each(|&consumer| self.join(&[consumer]));
             }
-        };
-        if let Some(onlookers) = topology.onlookers.get(place) {
-            self.join(&onlookers.resetters);
-            self.join(&onlookers.hurt[change]);
+            Side::Resenters => {}
+        }
+        let Some(onlookers) = topology.onlookers.get(place) else { return };
+        self.join(&onlookers.resetters);
+        match side {
+            Side::Takers => self.join(&onlookers.hurt[LOSS]),
+            Side::Resenters => self.join(&onlookers.hurt[GAIN]),
+            Side::Givers | Side::Drainers => {}
         }
     }
 

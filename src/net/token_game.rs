@@ -179,7 +179,8 @@ impl StateSpace for TokenGame<'_> {
 
     /// Not if a stop is always within reach, since a step that was put off would still be enabled there.
     fn may_put_off_for_ever(&self) -> bool {
-        self.stubborn.is_some() && !self.topology.can_always_stop
+        let ends_go_on = self.topology.has_tests && self.aim != Aim::Stops;
+        self.stubborn.is_some() && (ends_go_on || !self.topology.can_always_stop)
     }
 
     fn may_loop(&self) -> bool {

@@ -4,10 +4,9 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, DfsPostOrder};
 use smallvec::SmallVec;
 
-use rustc_hash::FxHashSet;
-
 use super::dependence::Onlookers;
-use super::{Arcs, Net, PlaceId, Transition, TransitionId};
+use super::ranking::can_always_stop;
+use super::{Net, PlaceId, Transition, TransitionId};
 
 pub(super) struct Topology {
     /// The places, then the transitions.
@@ -63,7 +62,7 @@ impl Topology {
         downstream_first.sort_unstable_by_key(|&transition| rank[transition as usize]);
         let has_tests = net.transitions.iter().any(Transition::has_tests);
         Self {
-            can_always_stop: !has_tests && can_always_stop(net, &producers),
+            can_always_stop: can_always_stop(net, &producers),
             onlookers: Onlookers::of(net),
             has_tests,
             graph,
@@ -81,30 +80,4 @@ impl Topology {
             .map(NodeIndex::index)
             .filter(|&vertex| vertex < self.consumers.len())
     }
-}
-
-/// Transitions with the same inputs are one choice. If each choice has a member that only moves
-/// tokens onwards, in some order of the places, then firing just those must come to a stop.
-fn can_always_stop(net: &Net, producers: &[SmallVec<[TransitionId; 4]>]) -> bool {
-    let mut open_choices: FxHashSet<&Arcs> = net.transitions.iter().map(|transition| &transition.inputs).collect();
-    let mut choices_at = vec![0usize; net.places.len()];
-    open_choices.iter().copied().flatten().for_each(|&(place, _)| choices_at[place as usize] += 1);
-    let open_outputs = |transition: &Transition| {
-        transition.outputs.iter().filter(|&&(place, _)| choices_at[place as usize] > 0).count()
-    };
-    let mut open_outputs: Vec<usize> = net.transitions.iter().map(open_outputs).collect();
-    let mut onward: Vec<usize> = (0..open_outputs.len()).filter(|&transition| open_outputs[transition] == 0).collect();
-    while let Some(transition) = onward.pop() {
-        let inputs = &net.transitions[transition].inputs;
-        for &(place, _) in open_choices.take(inputs).into_iter().flatten() {
-            choices_at[place as usize] -= 1;
-            if choices_at[place as usize] == 0 {
-                for &producer in &producers[place as usize] {
-                    open_outputs[producer as usize] -= 1;
-                    onward.extend((open_outputs[producer as usize] == 0).then_some(producer as usize));
-                }
-            }
-        }
-    }
-    open_choices.is_empty()
 }
