@@ -35,10 +35,13 @@ impl Nesting {
         let mut nesting = Self { rooms: Vec::new(), room_of: vec![None; count], strays: vec![Vec::new(); count] };
         let groups = Groups::of(scene);
         let mut known = FxHashMap::default();
-        // Lanes first, so that they keep the model's order. Frames last, since their members place them.
+        // Lanes first, so that they keep the model's order. A frame that may be cut is placed by its members.
         let mut order: Vec<_> = (0..count).collect();
-        order.sort_by_key(|&it| {
-            (!groups.is_lane(it), scene.figures[it].is_holder, groups.sizes[it] * usize::from(!groups.is_lane(it)))
+        order.sort_by_key(|&it| match scene.figures[it].is_holder {
+            true if groups.is_lane(it) => (0, 0),
+            true if groups.is_whole[it] => (1, groups.ancestors[it].len()),
+            false => (2, 0),
+            true => (3, groups.sizes[it]),
         });
         for index in order {
             let is_holder = scene.figures[index].is_holder;
@@ -95,16 +98,16 @@ impl<'a> Groups<'a> {
         let count = scene.figures.len();
         let is_frame = |figure: usize| scene.figures[figure].shape == Shape::Frame;
         let mut ancestors: Vec<_> = (0..count).map(|figure| scene.ancestors(figure)).collect();
-        // A group whose members are in a frame is in there too, even if the model does not say so.
-        for figure in 0..count {
-            let own = ancestors[figure].clone();
-            let Some(&frame) = own.iter().find(|&&it| is_frame(it) && ancestors[it].is_empty()) else { continue };
-            for &group in own.iter().filter(|&&group| !is_frame(group)) {
-                if !ancestors[group].iter().any(|&it| is_frame(it)) {
-                    ancestors[group].push(frame);
-                }
+        // A group whose members are all in one frame is in there too, even if the model does not say so.
+        let outermost = |own: &[usize]| own.iter().copied().find(|&it| is_frame(it) && ancestors[it].is_empty());
+        let mut homes = vec![None; count];
+        for (_, own) in ancestors.iter().enumerate().filter(|&(figure, _)| !scene.figures[figure].is_holder) {
+            let frame = outermost(own);
+            for &group in own.iter().filter(|&&group| !is_frame(group) && outermost(&ancestors[group]).is_none()) {
+                homes[group] = Some(frame.filter(|_| homes[group].is_none_or(|earlier| earlier == frame)));
             }
         }
+        ancestors.iter_mut().zip(homes).for_each(|(own, home)| own.extend(home.flatten()));
         let mut sizes = vec![0; count];
         ancestors.iter().flatten().for_each(|&holder| sizes[holder] += 1);
         let mut is_whole: Vec<_> = (0..count).map(is_frame).collect();

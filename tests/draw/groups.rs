@@ -1,5 +1,7 @@
 //! Pins, frames, lanes and panels in the automatic layout.
 
+use regraft::graph::Shape;
+
 use crate::RED;
 use crate::model::Model;
 
@@ -195,7 +197,7 @@ pub fn jumble(seed: u64) -> (Model, usize) {
 
 #[test]
 fn any_containment_is_drawn_whole() {
-    for seed in 0..300 {
+    for seed in 0..4000 {
         let (model, flows) = jumble(seed);
         let drawing = model.sketch("Jumble", &[]);
         assert_eq!(
@@ -205,6 +207,20 @@ fn any_containment_is_drawn_whole() {
         );
         assert!(!drawing.svg.contains("NaN"), "seed {seed}");
         drawing.assert_apart();
+        for (frame, _) in &drawing.holders {
+            let (graph, holder) = (&model.graph, model.nodes[frame]);
+            for name in
+                drawing.within(frame).into_iter().filter(|_| graph.declaration(holder).look.shape == Shape::DashedFrame)
+            {
+                let mut around = vec![graph.host(model.nodes[name])];
+                for _ in 0..model.nodes.len() {
+                    around.extend(around.iter().flat_map(|&node| graph.containers(node)).collect::<Vec<_>>());
+                    around.sort();
+                    around.dedup();
+                }
+                assert!(around.contains(&holder), "seed {seed}: {name} is drawn in {frame}");
+            }
+        }
         assert!(model.dot("").matches("->").count() >= flows);
     }
 }

@@ -120,3 +120,11 @@ fn a_guard_keeps_off_nodes_when_its_line_is_too_short() {
     let over_action = drawing.labels.iter().filter(|&&label| overlap(label, drawing.frame("Warm up").unwrap()));
     assert_eq!(over_action.count(), 1, "only its own name");
 }
+
+#[test]
+fn a_line_leaves_a_bar_on_the_far_side() {
+    let mut model = across("j > Merge:m");
+    model.place("m", &[40.0, 140.0, 30.0, 30.0]);
+    let drawing = model.draw("Far side", &[]);
+    assert!(drawing.line("j", "m").unwrap()[0][0] > drawing.frame("j").unwrap()[2]);
+}

@@ -1,6 +1,8 @@
-//! Leads each line through its bends if they make a clean course, or else along the best of a few simple ones.
+//! Leads each line through its bends if they make a clean course, or else along the best of a few
+//! simple ones. If those are all poor, it searches.
 
 use super::cost::{ALONG_LINE, BEND, Surroundings};
+use super::maze::{self, BERTH, Door};
 use crate::draw::geometry::{Point, Rect, cheapest, point, without_straight_corners};
 use crate::draw::outline;
 use crate::draw::scene::{Arrow, Scene};
@@ -10,6 +12,8 @@ use crate::graph::Shape;
 const REACH: f64 = 20.0;
 /// Between lines that meet the same side.
 const SPACING: f64 = 14.0;
+/// Only a diagram that is beyond help needs more, and it should not be slow as well.
+const MAX_SEARCHES: usize = 80;
 
 #[derive(Clone, Copy)]
 struct End {
@@ -40,6 +44,20 @@ impl End {
         [first, first + aside, first - aside].into_iter().filter(is_on).collect()
     }
 
+    fn doors(self, other: Self) -> Vec<Door> {
+        let mut doors = Vec::new();
+        for is_turned in [false, true] {
+            let [own, other] = [self, other].map(|end| if is_turned { end.transposed() } else { end });
+            let turn = |x, y| if is_turned { point(y, x) } else { point(x, y) };
+            for x in own.columns(other.frame.centre.x).into_iter().chain(own.columns(own.frame.centre.x).pop()) {
+                for step in [own.frame.top() - BERTH, own.frame.bottom() + BERTH].map(|y| turn(x, y)) {
+                    doors.push([outline::clip(self.shape, self.frame, step, turn(x, own.frame.centre.y)), step]);
+                }
+            }
+        }
+        doors
+    }
+
     /// The point inside from which a line runs to `to`, level or upright if it can.
     fn aim(self, to: Point) -> Point {
         let (nearest, centre) = (self.core().nearest(to), self.frame.centre);
@@ -54,7 +72,8 @@ impl End {
 
 /// By arrow: its corners.
 pub fn route(scene: &Scene<'_>, frames: &[Rect], scale: f64) -> Vec<Vec<Point>> {
-    let mut router = Router { scene, frames, scale, lines: vec![Vec::new(); scene.arrows.len()] };
+    let mut router =
+        Router { scene, frames, scale, lines: vec![Vec::new(); scene.arrows.len()], searches_left: MAX_SEARCHES };
     // Those with the least choice go first.
     let mut order: Vec<_> = (0..scene.arrows.len()).collect();
     order.sort_by_cached_key(|&index| {
@@ -77,10 +96,11 @@ struct Router<'a> {
     frames: &'a [Rect],
     scale: f64,
     lines: Vec<Vec<Point>>,
+    searches_left: usize,
 }
 
 impl Router<'_> {
-    fn best(&self, arrow: &Arrow<'_>) -> Vec<Point> {
+    fn best(&mut self, arrow: &Arrow<'_>) -> Vec<Point> {
         let ends = self.ends(arrow);
         let [a, b] = ends;
         let around = Rect::hull([a.frame, b.frame]);
@@ -88,37 +108,26 @@ impl Router<'_> {
         let best_of = |courses: Vec<Vec<Point>>| {
             cheapest(courses.into_iter().map(|course| clipped(ends, &course)), |line| surroundings.cost(line))
         };
-        let mut best = None;
-        if let Some(course) = self.given(arrow, ends) {
-            let line = clipped(ends, &course);
-            if arrow.ends().iter().all(|&end| self.scene.figures[self.scene.anchor(end)].bounds.is_some())
-                && surroundings.is_clean(&line)
-            {
-                return line;
-            }
-            best = best_of(vec![course]).map(|(line, cost)| (line, cost - BEND));
+        let mut given = self.given(arrow, ends);
+        // Bends that need a corner more may be wrong, unless it is we who placed an end.
+        let is_moved = arrow.ends().iter().any(|&end| self.scene.figures[self.scene.anchor(end)].bounds.is_none());
+        let mut trusted = given.iter().take(if is_moved { given.len() } else { 1 }).map(|course| clipped(ends, course));
+        if let Some(clean) = trusted.find(|line| surroundings.is_clean(line)) {
+            return clean;
         }
         if arrow.source == arrow.target {
-            return best_of(ears(a)).map(|(line, _)| line).unwrap_or_default();
+            given.extend(ears(a));
+            return best_of(given).map(|(line, _)| line).unwrap_or_default();
         }
+        let best = best_of(given).map(|(line, cost)| (line, cost - BEND));
         let direct = vec![a.aim(b.aim(a.frame.centre)), b.aim(a.aim(b.frame.centre))];
         let mut choices: Vec<_> =
             best.into_iter().chain(best_of([both_ways(ends, simple), vec![direct]].concat())).collect();
-        if choices.iter().all(|(_, cost)| *cost > ALONG_LINE + a.frame.centre.distance(b.frame.centre)) {
-            let in_the_way = surroundings.solids.iter().copied().filter(|solid| solid.overlap(around) > 0.0);
-            let wide = Rect::hull(in_the_way.chain([around]));
-            let [from, to] = [0, 1].map(|end| self.doorstep(arrow.ends()[end], ends[end]));
-            let mut courses = detours([from, to], [around, wide]);
-            let flipped = detours([from, to].map(End::transposed), [around, wide].map(Rect::transposed));
-            courses.extend(flipped.iter().map(|course| transposed(course)));
-            if from.frame != a.frame || to.frame != b.frame {
-                courses.extend(both_ways([from, to], simple));
-            }
-            for course in &mut courses {
-                course.splice(0..0, (from.frame != a.frame).then_some(a.frame.centre));
-                course.extend((to.frame != b.frame).then_some(b.frame.centre));
-            }
-            choices.extend(best_of(courses));
+        let is_poor = choices.iter().all(|(_, cost)| *cost > ALONG_LINE + a.frame.centre.distance(b.frame.centre));
+        if is_poor && self.searches_left > 0 {
+            self.searches_left -= 1;
+            let found = maze::search(&surroundings, [a.frame, b.frame], &[a.doors(b), b.doors(a)]);
+            choices.extend(cheapest(found.map(|line| without_straight_corners(&line)), |line| surroundings.cost(line)));
         }
         cheapest(choices, |(_, cost)| *cost).map(|((line, _), _)| line).unwrap_or_default()
     }
@@ -136,14 +145,8 @@ impl Router<'_> {
         })
     }
 
-    /// For a port, a point in front of it, from which a line may go any way.
-    fn doorstep(&self, figure: usize, end: End) -> End {
-        let host = self.scene.figures[figure].host.filter(|&host| !self.scene.figures[host].is_holder);
-        let centre = end.frame.centre;
-        host.map_or(end, |host| spot(centre.towards(self.frames[host].nearest(centre), -REACH - 4.0)))
-    }
-
-    fn given(&self, arrow: &Arrow<'_>, [a, b]: [End; 2]) -> Option<Vec<Point>> {
+    /// The course through the bends: as it is, and with a corner more where an end would be slanted.
+    fn given(&self, arrow: &Arrow<'_>, [a, b]: [End; 2]) -> Vec<Vec<Point>> {
         let bends = arrow.bends.iter().map(|bend| point((bend.x * self.scale).round(), (bend.y * self.scale).round()));
         let sheet = Rect::hull(self.frames.iter().copied()).grown(500.0);
         let is_free =
@@ -152,13 +155,25 @@ impl Router<'_> {
         // Our shapes are not quite the editor's, so a bend that is nearly in line with one is put in line.
         for end in [b, a] {
             course.reverse();
-            let bend = course.first_mut()?;
+            let Some(bend) = course.first_mut() else { return Vec::new() };
             let nearest = end.core().nearest(*bend);
             for (own, wanted) in [(&mut bend.x, nearest.x), (&mut bend.y, nearest.y)] {
                 *own = if (*own - wanted).abs() < 10.0 { wanted } else { *own };
             }
         }
-        Some([vec![a.aim(*course.first()?)], course.clone(), vec![b.aim(*course.last()?)]].concat())
+        let approaches = |end: End, bend: Point| {
+            let inside = end.aim(bend);
+            let corners = [point(inside.x, bend.y), point(bend.x, inside.y)].into_iter();
+            let elbows = corners.filter(|&corner| corner != bend && !end.frame.grown(5.0).contains(corner));
+            [vec![inside]].into_iter().chain(elbows.map(|corner| vec![inside, corner])).collect::<Vec<_>>()
+        };
+        let mut courses = Vec::new();
+        for start in approaches(a, course[0]) {
+            for finish in approaches(b, course[course.len() - 1]) {
+                courses.push(start.iter().chain(&course).chain(finish.iter().rev()).copied().collect());
+            }
+        }
+        courses
     }
 }
 
@@ -205,31 +220,6 @@ fn simple([a, b]: [End; 2]) -> Vec<Vec<Point>> {
             let levels = [gap[0].midpoint(gap[1]), gap[0] + REACH, gap[1] - REACH];
             let levels = levels.into_iter().take(if gap[1] - gap[0] > 3.0 * REACH { 3 } else { 1 });
             courses.extend(levels.map(|y| vec![point(x, from.y), point(x, y), point(other, y), point(other, to.y)]));
-        }
-    }
-    courses
-}
-
-/// The courses that pass over or under the hulls.
-fn detours([a, b]: [End; 2], hulls: [Rect; 2]) -> Vec<Vec<Point>> {
-    let levels = hulls
-        .into_iter()
-        .flat_map(|hull| [REACH, 2.0 * REACH].map(|reach| [hull.top() - reach, hull.bottom() + reach]));
-    // From inside an end to a level: at once, or first out of the side that faces the other end.
-    let ways = |own: End, other: End, y: f64| {
-        let (Point { x, y: middle }, towards) = (own.frame.centre, other.frame.centre.x);
-        let upright = own.columns(towards).into_iter().take(2).map(|x| vec![point(x, middle), point(x, y)]);
-        let beside = x + (own.frame.size.width / 2.0 + REACH).copysign(towards - x);
-        let sideways =
-            own.transposed().takes_vertical().then(|| vec![point(x, middle), point(beside, middle), point(beside, y)]);
-        upright.chain(sideways).collect::<Vec<_>>()
-    };
-    let mut courses = Vec::new();
-    for y in levels.flatten() {
-        for out in ways(a, b, y) {
-            courses.extend(
-                ways(b, a, y).into_iter().map(|back| out.iter().copied().chain(back.into_iter().rev()).collect()),
-            );
         }
     }
     courses

@@ -7,6 +7,7 @@ mod boxes;
 mod cost;
 mod gaps;
 mod lines;
+mod maze;
 mod notes;
 
 use super::{ArrowPlace, FigurePlace, HEADER_PADDING, Layout, NotePlace};

@@ -115,7 +115,7 @@ impl Page {
         let hidden = |frame: Rect| {
             let crossed =
                 lines.iter().filter(|(segment, _)| frame.grown(2.0).is_cut_by(*segment)).map(|(_, cost)| cost);
-            crossed.sum::<f64>() + taken.iter().map(|other| other.overlap(frame.grown(1.0))).sum::<f64>()
+            crossed.sum::<f64>() + taken.iter().map(|other| 2.0 * other.overlap(frame.grown(1.0))).sum::<f64>()
         };
         let best = cheapest(choices.into_iter().enumerate(), |(rank, choice)| {
             hidden(choice.frame) + MISLEADING * f64::from(misleads(choice.frame)) + 1.5 * *rank as f64
