@@ -23,7 +23,7 @@ pub struct Room {
 pub struct Nesting {
     /// A parent comes before its children.
     pub rooms: Vec<Room>,
-    /// By figure: the room that it lies in. A holder has the first of its own.
+    /// By figure: the room that it lies in. A holder has one of its own.
     pub room_of: Vec<Option<usize>>,
     /// By figure: the lanes that it belongs to and is not drawn in.
     strays: Vec<Vec<usize>>,
@@ -45,7 +45,7 @@ impl Nesting {
         });
         for index in order {
             let is_holder = scene.figures[index].is_holder;
-            if is_holder && nesting.room_of[index].is_some() {
+            if is_holder && !groups.is_whole[index] && nesting.room_of[index].is_some() {
                 continue;
             }
             let chain = groups.chain(scene.anchor(index));

@@ -131,9 +131,13 @@ impl Skeleton {
         for body in (0..count).filter(|&body| self.bodies[body].level == body) {
             self.frame_around(body).inspect(|&room| members[room].push(body));
         }
-        // The flow goes on through a frame that lines meet.
-        for (gates, members) in self.gates.iter().zip(&mut members) {
-            let Some([top, bottom]) = gates.filter(|gates| gates.iter().any(|&gate| is_met[gate])) else { continue };
+        // The flow goes on through a frame that lines meet, and through the frames inside that.
+        let is_passed = |room: usize| self.gates[room].is_some_and(|gates| gates.iter().any(|&gate| is_met[gate]));
+        for (room, members) in members.iter_mut().enumerate() {
+            let Some([top, bottom]) = self.gates[room].filter(|_| self.nesting.outwards(Some(room)).any(is_passed))
+            else {
+                continue;
+            };
             members.sort_by_key(|&member| is_entered[member]);
             edges.extend(members.iter().flat_map(|&member| [(top, member), (member, bottom)]).chain([(top, bottom)]));
         }

@@ -23,7 +23,7 @@ impl<'a> Sheet<'a> {
         sheets.swap_remove(flaws.iter().position(|&flaws| flaws <= enough).unwrap_or(0))
     }
 
-    fn scaled(scene: &'a Scene<'a>, scale: f64) -> Self {
+    pub(super) fn scaled(scene: &'a Scene<'a>, scale: f64) -> Self {
         let place = |(index, figure): (usize, &Figure<'_>)| {
             let Some(bounds) = figure.bounds.filter(|_| figure.host.is_none()) else { return (None, None) };
             let [left, top, width, height] = bounds.map(|length| (length * scale).round());

@@ -18,6 +18,10 @@ use crate::graph::Shape;
 
 /// No diagram that somebody has drawn is wider or higher.
 const MAX_EXTENT: f64 = 30_000.0;
+/// A crowded diagram is spread out by this much and laid out again, unless it has too many figures for that.
+const SPREAD: f64 = 1.4;
+const MAX_SCALE: f64 = 3.0;
+const MAX_RETRIED: usize = 150;
 
 /// A layout in the making. The lists are by figure.
 struct Sheet<'a> {
@@ -30,9 +34,28 @@ struct Sheet<'a> {
 
 /// None if the scene has no usable places of its own.
 pub fn lay_out(scene: &Scene<'_>) -> Option<Layout> {
-    let mut sheet = sheet(scene)?;
+    let first = sheet(scene)?;
+    let mut scale = first.scale;
+    let mut best = finish(first)?;
+    // Only now is it known whether the notes fit.
+    while is_crowded(&best) && scale * SPREAD <= MAX_SCALE && scene.figures.len() <= MAX_RETRIED {
+        scale *= SPREAD;
+        let mut wider = Sheet::scaled(scene, scale);
+        let Some(layout) = wider.fill_gaps().then(|| finish(wider)).flatten() else { break };
+        best = layout;
+    }
+    Some(best)
+}
+
+fn is_crowded(layout: &Layout) -> bool {
+    let notes = layout.figures.iter().map(|it| it.note).chain(layout.arrows.iter().map(|it| it.note));
+    let crowded = notes.clone().filter(|note| note.is_crowded).count();
+    crowded >= 3 && 5 * crowded > notes.filter(|note| note.frame.size.height > 0.0).count()
+}
+
+fn finish(mut sheet: Sheet<'_>) -> Option<Layout> {
     sheet.straighten();
-    let Sheet { scale, frames, texts, .. } = sheet;
+    let Sheet { scene, scale, frames, texts } = sheet;
     let frames: Vec<_> = frames.into_iter().collect::<Option<_>>()?;
     let arrows =
         lines::route(scene, &frames, scale).into_iter().map(|points| ArrowPlace { points, ..ArrowPlace::default() });
