@@ -3,15 +3,21 @@
 //! `tests/fixtures/mwb-answers.tsv` has a row for each diagram and reading: a digest of the text that
 //! MWB was given, and its answer to `deadlocks Main`. When the text changes, record them again with
 //! `REGRAFT_MWB=COMMAND cargo test --test checker mwb`, where `COMMAND FILE` loads the file into MWB
-//! and prints that answer.
+//! and prints that answer. MWB needs `set remember off` for the rows that name a case of `elements.tsv`.
 
 use std::fmt::Write;
 
-use regraft::pipeline::{CheckOptions, FindingKind, Library};
+use rayon::prelude::*;
+use regraft::diagnostic::Source;
+use regraft::pipeline::{CheckOptions, FindingKind, Library, check};
 use regraft::rewrite::RunOptions;
+use regraft::search::Limits;
+use regraft::{net, pi};
 
 use crate::diagram::Diagram;
-use crate::{checked, kinds};
+use crate::kinds;
+use crate::rich::cases;
+use crate::rich::model::Model;
 
 const ANSWERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/mwb-answers.tsv");
 
@@ -25,7 +31,11 @@ fn digest(text: &str) -> String {
 }
 
 pub fn translation(library: &Library, diagram: &Diagram, semantics: &str) -> String {
-    let model = library.parse("diagram.uml", diagram.to_xmi().as_bytes()).unwrap().remove(0);
+    text_of(library, &diagram.to_xmi(), semantics)
+}
+
+fn text_of(library: &Library, file: &str, semantics: &str) -> String {
+    let model = library.parse("diagram", file.as_bytes()).unwrap().remove(0);
     let route = library.route(semantics).unwrap();
     route.translate(model.graph, &RunOptions::default(), &|_, _| {}).unwrap().emitted.text().to_owned()
 }
@@ -52,13 +62,18 @@ fn mwb_gives_our_deadlock_verdict() {
         let [about, semantics, nodes, flows, given, answer] = row.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{row}")
         };
-        let diagram = Diagram::parse(nodes, flows);
-        let text = translation(&library, &diagram, semantics);
+        let file = match nodes {
+            "" => Model::parse(cases::diagram(about)).to_ron(),
+            _ => Diagram::parse(nodes, flows).to_xmi(),
+        };
+        let text = text_of(&library, &file, semantics);
         let (given, answer) = command
             .as_ref()
             .map_or((given.to_owned(), answer.to_owned()), |command| (digest(&text), ask(command, &text)));
         assert_eq!(given, digest(&text), "MWB has not seen today's text for: {about}");
-        let ours = checked(&library, &diagram, &CheckOptions { semantics: Some(semantics), ..CheckOptions::default() });
+        let model = library.parse("diagram", file.as_bytes()).unwrap().remove(0);
+        let ours =
+            check(&library, model, &CheckOptions { semantics: Some(semantics), ..CheckOptions::default() }).unwrap();
         assert_eq!(kinds(&ours).contains(&FindingKind::Deadlock), answer == "Deadlock found", "{about}\n{text}");
         writeln!(rewritten, "{about}\t{semantics}\t{nodes}\t{flows}\t{given}\t{answer}").unwrap();
     }
@@ -66,4 +81,23 @@ fn mwb_gives_our_deadlock_verdict() {
     if command.is_some() {
         std::fs::write(ANSWERS, rewritten).unwrap();
     }
+}
+
+/// The checker believes the marks and skips the referee, while MWB does the opposite. Without the marks
+/// the checker runs the referee too.
+#[test]
+fn the_referee_does_what_the_marks_say() {
+    let library = Library::new(&[]).unwrap();
+    let texts = cases::all()
+        .map(|[about, diagram, _, stuck]| (about, text_of(&library, &Model::parse(diagram).to_ron(), "mwb"), stuck));
+    let refereed: Vec<_> = texts.filter(|(_, text, _)| text.contains("(*@atomic*)")).collect();
+    assert!(refereed.len() > 40);
+    refereed.par_iter().for_each(|(about, text, stuck)| {
+        let bare = Source::new("bare", text.replace("(*@", "(*").replace("(*end*)", "(*@end*)"));
+        let lowered = pi::lower(&pi::Program::parse(&bare).unwrap(), "Main", |_| false).unwrap();
+        let options =
+            net::Options { reduce: true, first: true, strict: false, limits: Limits::default(), progress: &|_| {} };
+        let found = net::analyse(&lowered.net, &options);
+        assert_eq!((found.deadlocks.is_empty(), found.undecided.len()), (stuck.is_empty(), 0), "{about}");
+    });
 }

@@ -15,7 +15,7 @@ pub fn all() -> impl Iterator<Item = [&'static str; 4]> {
     })
 }
 
-fn diagram(about: &str) -> &'static str {
+pub fn diagram(about: &str) -> &'static str {
     all().find(|case| case[0] == about).unwrap()[1]
 }
 
