@@ -112,6 +112,21 @@ fn abort(whole, by, then) {
     connect(noted(whole, "Running"), end);
     add_edge(end, "Clears", noted(whole, "HasBody"));
     connect(end, then);
+    end
+}
+
+// A scope of these nodes, and of the pins and control nodes that pass tokens on to them.
+fn ways_to(nodes) {
+    let scope = scope_of(nodes);
+    while !nodes.is_empty() {
+        for source in nodes.pop().incoming("Flow").map(|flow| flow.source) {
+            if ["Pin", "Diamond", "Bar"].some(|kind| source.is_a(kind)) && !is_within(source, scope) && source.out_degree("Yields") == 0 {
+                add_edge(source, "Within", scope);
+                nodes.push(source);
+            }
+        }
+    }
+    scope
 }
 
 // The regions that a flow leaves, or else the first that its source is in.

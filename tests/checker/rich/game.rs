@@ -117,6 +117,11 @@ impl Game {
         self.owned(Some(action), kind).filter(|&pin| self.inputs(pin).len() + self.outputs(pin).len() > 0).collect()
     }
 
+    /// A called activity's count only if a flow leads to them.
+    fn results(&self, owner: Option<usize>) -> impl Iterator<Item = usize> {
+        self.owned(owner, "OutputParameter").filter(move |&it| owner.is_none() || !self.inputs(it).is_empty())
+    }
+
     fn is_inside(&self, node: usize, whole: usize) -> bool {
         let Node { owner, region, .. } = self.node(node);
         *region == Some(whole)
@@ -217,7 +222,7 @@ impl Game {
         let waiting = state.keys().filter_map(|&spot| self.waiting(spot));
         let left: Vec<bool> =
             waiting.filter(|&(node, _)| owner.is_none_or(|it| self.is_inside(node, it))).map(|it| it.1).collect();
-        let ends: Vec<usize> = self.owned(owner, "FlowFinal ActivityFinal OutputParameter").collect();
+        let ends: Vec<usize> = self.owned(owner, "FlowFinal ActivityFinal").chain(self.results(owner)).collect();
         let may_leave_data = owner.is_some_and(|owner| !self.node(owner).is("Call"))
             || ends.is_empty()
             || ends.iter().any(|&end| state.contains_key(&Spot::Marked(end)));
@@ -291,7 +296,9 @@ impl Game {
             false => take(state, Spot::Flow(flow), self.model.flows[flow].weight),
         };
         let inputs = self.inputs(node);
-        if state.contains_key(&Spot::Running(node)) || self.is_listener(node) && !self.listens(node, state) {
+        let is_filling = |result| self.inputs(result).into_iter().any(|flow| state.contains_key(&Spot::Flow(flow)));
+        let must_wait = it.is("ActivityFinal") && it.owner.is_some() && self.owned(it.owner, "OutputParameter").any(is_filling);
+        if must_wait || state.contains_key(&Spot::Running(node)) || self.is_listener(node) && !self.listens(node, state) {
             return Vec::new();
         } else if self.starts(node) || it.is("OutputPin Round") || self.protected_by(node).is_some() {
             return take(state.clone(), Spot::Ready(node), 1).into_iter().collect();
@@ -369,7 +376,7 @@ impl Game {
                 take(state.clone(), Spot::Next(whole), 1).map_or(state, |state| put(state, Spot::Ready(second))),
             ];
         }
-        let unfilled = self.owned(Some(whole), "OutputParameter").filter(|&it| !state.contains_key(&Spot::Marked(it)));
+        let unfilled = self.results(Some(whole)).filter(|&it| !state.contains_key(&Spot::Marked(it)));
         let unfilled: Vec<&str> = unfilled.map(|it| self.node(it).label.as_str()).collect();
         self.give(whole, self.clear(state, whole), &unfilled)
     }
@@ -409,6 +416,7 @@ impl Game {
     /// Whether a finding would name it if it never ran.
     pub fn takes_steps(&self, node: usize) -> bool {
         let it = self.node(node);
-        !it.is("InputPin OutputPin Region Round") && (!it.is("InputParameter") || self.starts(node))
+        let is_idle = it.is("OutputParameter") && self.results(it.owner).all(|result| result != node);
+        !is_idle && !it.is("InputPin OutputPin Region Round") && (!it.is("InputParameter") || self.starts(node))
     }
 }
