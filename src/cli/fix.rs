@@ -114,5 +114,5 @@ fn model_output<'a>(args: &'a Fix, draft: &Draft) -> Result<Option<&'a Path>> {
 fn converted(model: &Model, file: &Path) -> Result<Draft> {
     output::warn_of_ignored(model);
     let picture = Picture { title: &model.name, caption: &[], graph: &model.graph };
-    Ok(Draft::new(file.display().to_string(), output::graphs(file, vec![(&model.id, picture)])?.into()))
+    Ok(Draft::new(file.display().to_string(), output::graphs(file, vec![(&model.id, picture)])?))
 }

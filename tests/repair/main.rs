@@ -48,6 +48,7 @@ fn each_usual_slip_has_its_repair() {
         ("Initial Fork Action Merge ActivityFinal", "0>1 1>2 1>3 2>3 3>4", "merge_to_join n3, ok"),
         ("Initial Fork Decision FlowFinal FlowFinal", "0>1 1>2 1>2 2>3 2>4", "join_before_decision n2, ok"),
         ("Initial Action ActivityFinal", "0>1", "connect_loose_ends n1, ok"),
+        ("Initial Fork Action Action ActivityFinal", "0>1 1>2 1>3", "end_the_flow n2, connect_loose_ends n3, ok"),
         ("Initial Decision Action ActivityFinal", "0>1 1>2 1>3", "end_the_flow n2, ok"),
     ] {
         assert_eq!(outcome(nodes, flows, &CheckOptions::default()), expected, "{nodes}: {flows}");

@@ -70,9 +70,9 @@ pub(super) fn revise<'a>(patch: &mut Patch<'a>, plan: &Plan<'a>) {
             Some([element, old_target]) => redirect(patch, flow, element, old_target),
             None => add_flow(patch, plan, flow),
         }
-        for side in usize::from(flow.old.is_some())..2 {
-            if let Some((node, listing)) = plan.document.find(&flow.ends[side]).zip(listing) {
-                Listing::of(node, FLOW_LISTS[side]).unwrap_or(listing).add(patch, node, FLOW_LISTS[side], &flow.id);
+        for (end, list) in flow.ends.iter().zip(FLOW_LISTS).skip(usize::from(flow.old.is_some())) {
+            if let Some((node, listing)) = plan.document.find(end).zip(listing) {
+                Listing::of(node, list).unwrap_or(listing).add(patch, node, list, &flow.id);
             }
         }
     }

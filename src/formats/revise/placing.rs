@@ -5,6 +5,9 @@ use crate::formats::editors::layout::{Bounds, Point};
 /// Between a new shape and the one that it is put beside: the first is enough for an arrowhead.
 const GAPS: [i32; 3] = [18, 40, 70];
 
+/// Between a new shape and any other.
+const CLEARANCE: i32 = 12;
+
 pub(super) fn centre([left, top, width, height]: Bounds) -> Point {
     [left + width / 2, top + height / 2]
 }
@@ -28,7 +31,8 @@ pub(super) fn place(size: Point, beside: Bounds, towards: Point, shapes: &[Bound
     let (around, others): (Vec<Bounds>, Vec<Bounds>) =
         shapes.iter().partition(|&&it| it != beside && overlap(it, beside));
     let cost = |&(gap, place): &(i32, Bounds)| {
-        let covered = others.iter().filter(|&&other| overlap(other, place)).count();
+        let room = sized(centre(place), size.map(|side| side + 2 * CLEARANCE));
+        let covered = others.iter().filter(|&&other| overlap(other, room)).count();
         let left = around.iter().filter(|&&frame| !overlap(frame, place)).count();
         let distance: u32 = (0..2).map(|axis| centre(place)[axis].abs_diff(towards[axis])).sum();
         (place[0] < 0 || place[1] < 0, covered + left, gap, distance)
