@@ -185,7 +185,10 @@ impl Route<'_> {
         let graph = &translation.graph;
         let is_there =
             |name: &Name| graph.metamodel().node_type(name).is_ok_and(|ty| graph.elements_of(ty).next().is_some());
-        let Some(detour) = self.manifest.detour.as_ref().filter(|detour| detour.with.iter().any(is_there)) else {
+        // A reading that was asked for must not be passed by.
+        let varies_later = self.variant.as_ref().is_some_and(|(pass, _)| *pass != *self.manifest.passes[0]);
+        let detour = self.manifest.detour.as_ref().filter(|detour| !varies_later && detour.with.iter().any(is_there));
+        let Some(detour) = detour else {
             return self.apply(later, translation, options, progress);
         };
         let other = self.library.route(&detour.route).map_err(|error| error.at(detour.route.span(self.source)))?;
