@@ -76,9 +76,9 @@ fn plain_finding(model: &Graph, about: &Checked, witness: &Witness, options: &Ch
         let ways_out = model.all_edges_at(*node, Direction::Out).filter(|&edge| model.is_line(edge));
         let chose = ways_out.take(gives.len() + 1).any(|edge| !gives.contains(&edge));
         let labels: Vec<String> = gives.iter().filter(|_| chose).flat_map(|&edge| model.label(edge)).collect();
-        let Named { id, name, path, line, .. } = named(*node);
+        let Named { id, name, path, file, line, .. } = named(*node);
         let by = lane_of(model, *node).map(|lane| model.title(lane)).unwrap_or_default();
-        Step { id, name, path, line, by, takes: ids(takes), gives: ids(gives), choice: labels.join(" ") }
+        Step { id, name, path, file, line, by, takes: ids(takes), gives: ids(gives), choice: labels.join(" ") }
     };
     let message = match witness.kind {
         FindingKind::Deadlock => "a run can get stuck",

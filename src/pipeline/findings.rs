@@ -163,6 +163,8 @@ pub struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     /// The partition that it is in.
     #[serde(skip_serializing_if = "String::is_empty")]

@@ -75,7 +75,7 @@ fn result(checked: &Checked, finding: &Finding) -> Value {
         "relatedLocations": others.collect::<Vec<_>>(),
     });
     let steps = finding.trace.iter().zip(finding.steps()).map(|(step, words)| {
-        let mut place = location(&checked.file, step.line);
+        let mut place = location(step.file.as_ref().unwrap_or(&checked.file), step.line);
         place["message"] = message(&words);
         json!({ "location": place })
     });

@@ -297,8 +297,10 @@ impl Game {
         };
         let inputs = self.inputs(node);
         let is_filling = |result| self.inputs(result).into_iter().any(|flow| state.contains_key(&Spot::Flow(flow)));
-        let must_wait = it.is("ActivityFinal") && it.owner.is_some() && self.owned(it.owner, "OutputParameter").any(is_filling);
-        if must_wait || state.contains_key(&Spot::Running(node)) || self.is_listener(node) && !self.listens(node, state) {
+        let must_wait =
+            it.is("ActivityFinal") && it.owner.is_some() && self.owned(it.owner, "OutputParameter").any(is_filling);
+        if must_wait || state.contains_key(&Spot::Running(node)) || self.is_listener(node) && !self.listens(node, state)
+        {
             return Vec::new();
         } else if self.starts(node) || it.is("OutputPin Round") || self.protected_by(node).is_some() {
             return take(state.clone(), Spot::Ready(node), 1).into_iter().collect();

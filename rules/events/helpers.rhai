@@ -1,0 +1,26 @@
+// The one node of this type, which is made if there is none yet.
+fn the(kind) {
+    elements(kind).get(0) ?? add_node(kind)
+}
+
+// Leads all of a node's flows through stores, so that it can have variants.
+fn share(node) {
+    for flow in node.incoming("Flow").filter(|flow| !flow.source.is_a("Store")) {
+        tap(flow, "Store");
+    }
+    let after = hand_over(node);
+    let done = store(node, "Latch", "control", node);
+    connect(node, done);
+    connect(done, after);
+}
+
+// The regions that a flow leaves, or else the first that its source is in.
+fn regions_left(flow) {
+    let regions = flow.source.outgoing("Within").map(|link| link.target).filter(|scope| scope.is_a("Interruptible"));
+    let left = regions.filter(|region| !is_within(flow.target, region));
+    if left.is_empty() { regions.extract(0, 1) } else { left }
+}
+
+fn is_driven(node) {
+    node.out_degree("Driven") > 0
+}
