@@ -131,6 +131,7 @@ struct Details {
     remarks: Vec<String>,
     hints: Vec<String>,
     severity: Severity,
+    is_other_kind: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,6 +151,7 @@ impl Diagnostic {
             remarks: Vec::new(),
             hints: Vec::new(),
             severity: Severity::Error,
+            is_other_kind: false,
         }))
     }
 
@@ -198,6 +200,16 @@ impl Diagnostic {
 
     pub fn note(self) -> Self {
         self.with_severity(Severity::Note)
+    }
+
+    /// Says that the file is well formed, and only holds another kind of model.
+    pub fn other_kind(mut self) -> Self {
+        self.0.is_other_kind = true;
+        self
+    }
+
+    pub fn is_other_kind(&self) -> bool {
+        self.0.is_other_kind
     }
 
     fn with_severity(mut self, severity: Severity) -> Self {

@@ -105,10 +105,13 @@ fn check_all(args: &Check, library: &Library) -> Report {
         ..args.checking.options(&args.running)
     };
     let mut report = Report::default();
-    let mut files = Vec::new();
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
     for path in &args.models {
         match model_files(path) {
-            Ok(found) => files.extend(found),
+            Ok(found) => {
+                folders.extend(path.is_dir().then(|| (path, files.len()..files.len() + found.len())));
+                files.extend(found);
+            }
             Err(error) => report.errors.push((path.display().to_string(), error)),
         }
     }
@@ -129,7 +132,20 @@ fn check_all(args: &Check, library: &Library) -> Report {
         done.fetch_add(1, Ordering::Relaxed);
         outcome.unwrap_or_else(|error| (vec![Err(error)], Vec::new()))
     };
-    let (outcomes, passed_over): (Vec<_>, Vec<_>) = files.par_iter().with_max_len(1).map(check_file).unzip();
+    let (mut outcomes, unwanted): (Vec<_>, Vec<_>) = files.par_iter().with_max_len(1).map(check_file).unzip();
+    for (folder, within) in folders {
+        let is_other_kind = |&at: &usize| matches!(outcomes[at].as_slice(), [Err(error)] if error.is_other_kind());
+        let others: Vec<usize> = within.clone().filter(is_other_kind).collect();
+        if others.len() == within.len() {
+            let error = Diagnostic::new(format!("the folder {} holds no activity", folder.display()))
+                .hint("regraft checks activity diagrams, and passes over the other kinds");
+            report.errors.push((folder.display().to_string(), error));
+        }
+        for at in others {
+            outcomes[at].clear();
+            report.passed_over.push(files[at].display().to_string());
+        }
+    }
     for (file, outcome) in
         files.iter().zip(outcomes).flat_map(|(file, outcomes)| outcomes.into_iter().map(move |outcome| (file, outcome)))
     {
@@ -139,7 +155,7 @@ fn check_all(args: &Check, library: &Library) -> Report {
         }
     }
     if report.results.is_empty() && report.errors.is_empty() {
-        let error = args.common.no_such_behaviour(passed_over.iter().flatten().map(String::as_str));
+        let error = args.common.no_such_behaviour(unwanted.iter().flatten().map(String::as_str));
         report.errors.push((args.models[0].display().to_string(), error));
     }
     report

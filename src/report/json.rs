@@ -15,6 +15,8 @@ use crate::rewrite::{Exploration, Grammar, Outcome, Step};
 struct Check<'a> {
     results: &'a [Checked],
     errors: Vec<Error<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    passed_over: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -79,7 +81,7 @@ pub(super) fn pretty(value: &impl Serialize) -> String {
 }
 
 pub fn check_json(report: &Report) -> String {
-    pretty(&Check { results: &report.results, errors: errors(&report.errors) })
+    pretty(&Check { results: &report.results, errors: errors(&report.errors), passed_over: &report.passed_over })
 }
 
 pub(super) fn errors(errors: &[(String, Diagnostic)]) -> Vec<Error<'_>> {

@@ -32,4 +32,6 @@ pub struct Report {
     pub results: Vec<Checked>,
     /// Each with the file that was being checked.
     pub errors: Vec<(String, Diagnostic)>,
+    /// The files in folders that hold only other kinds of model.
+    pub passed_over: Vec<String>,
 }

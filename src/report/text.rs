@@ -1,5 +1,7 @@
 //! Results for people to read.
 
+use std::collections::BTreeMap;
+
 use super::Report;
 use crate::pipeline::{Checked, Finding, FindingKind, Listed, Named, Verdict};
 
@@ -11,11 +13,15 @@ const STEPS_AT_EACH_END: usize = 12;
 
 pub fn check_text(report: &Report) -> String {
     let mut lines: Vec<String> = report.results.iter().flat_map(result_lines).collect();
-    if report.results.len() + report.errors.len() > 1 {
+    if report.results.len() + report.errors.len() + report.passed_over.len() > 1 {
         let with = |verdict| report.results.iter().filter(|checked| checked.verdict == verdict).count();
         let (ok, fault, unknown) = (with(Verdict::Ok), with(Verdict::Fault), with(Verdict::Unknown));
+        let passed_over = match report.passed_over.len() {
+            0 => String::new(),
+            count => format!("; passed over {} with no activity", counted(count, "file")),
+        };
         lines.push(format!(
-            "{ok} ok, {fault} with a fault, {unknown} unknown, {}",
+            "{ok} ok, {fault} with a fault, {unknown} unknown, {}{passed_over}",
             counted(report.errors.len(), "error")
         ));
     }
@@ -76,8 +82,15 @@ pub fn caption(checked: &Checked) -> Vec<String> {
     verdict.into_iter().chain(headlines(checked)).collect()
 }
 
+/// With no places to tell them apart, those that read the same are given once.
 pub(super) fn headlines(checked: &Checked) -> impl Iterator<Item = String> {
-    causes_first(checked).map(|(finding, _)| headline(finding))
+    let all: Vec<String> = causes_first(checked).map(|(finding, _)| headline(finding)).collect();
+    let mut counts = BTreeMap::<String, usize>::new();
+    all.iter().for_each(|line| *counts.entry(line.clone()).or_default() += 1);
+    all.into_iter().filter_map(move |line| match counts.remove(&line)? {
+        1 => Some(line),
+        count => Some(format!("{line} ({count} times)")),
+    })
 }
 
 fn headline(finding: &Finding) -> String {

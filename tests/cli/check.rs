@@ -229,3 +229,36 @@ fn watch_checks_again_after_a_change() {
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!(first.contains("Order: ok") && second.contains("Order: fault"), "{first}\n{second}");
 }
+
+#[test]
+fn other_kinds_of_model_are_passed_over_in_a_folder_alone() {
+    let desk = Desk::new();
+    desk.write("all/talk.puml", "@startuml\nAnn -> Bob: hello\n@enduml\n");
+    for root in ["Model", "Profile"] {
+        let namespaces =
+            r#"xmlns:xmi="http://www.omg.org/spec/XMI/20131001" xmlns:uml="http://www.eclipse.org/uml2/5.0.0/UML""#;
+        desk.write(&format!("all/{root}.uml"), format!(r#"<uml:{root} {namespaces} xmi:id="m"/>"#));
+    }
+    let empty = desk.run("check all");
+    assert!(empty.status == 2 && empty.stderr.contains("the folder all holds no activity"), "{}", empty.transcript());
+
+    desk.write("all/pay.puml", "@startuml\nstart\n:pay;\nstop\n@enduml\n");
+    let ran = desk.run("check all");
+    assert!(ran.stdout.ends_with("0 errors; passed over 3 files with no activity\n"), "{}", ran.transcript());
+    assert_eq!(ran.status, 0);
+    assert_eq!(desk.run("check all --format json").json()["passed_over"].as_array().unwrap().len(), 3);
+    assert_eq!(desk.run("check all all/talk.puml").status, 2);
+
+    desk.write("all/broken.puml", "@startuml\nstart\nif (a) then\n:pay;\n@enduml\n");
+    assert_eq!(desk.run("check all").status, 2);
+}
+
+#[test]
+fn a_caption_says_the_same_thing_once() {
+    let desk = Desk::new();
+    let other = "@startuml\nAnn -> Bob: hello\n@enduml\n";
+    desk.write("pay.puml", format!("@startuml\nstart\n:pay;\nstop\n@enduml\n{other}{other}"));
+    desk.run("check pay.puml -o pay.svg");
+    let picture = desk.read("pay.svg");
+    assert!(picture.contains("(2 times)") && picture.matches("ignored (warning)").count() == 1, "{picture}");
+}

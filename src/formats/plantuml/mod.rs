@@ -44,7 +44,7 @@ fn read_diagrams(source: &Arc<Source>, metamodels: Metamodels<'_>) -> Result<Vec
         }
     }
     let Some(first) = models.first_mut() else {
-        let error = Diagnostic::new("this file has no activity diagram");
+        let error = Diagnostic::new("this file has no activity diagram").other_kind();
         return Err(error.at(skipped.pop()).hint("an activity diagram has steps such as `start`, `:pay;` and `stop`"));
     };
     let message = "this is no activity diagram, and is not checked";

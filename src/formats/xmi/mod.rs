@@ -48,6 +48,7 @@ pub(super) fn read(parts: &[Tree<'_>], metamodels: Metamodels<'_>) -> Result<Vec
             .error(format!("activity `{}` has no nodes", model.name))
             .hint("draw the activity and save the model again")),
         None => Err(Diagnostic::new("this model has no activity")
+            .other_kind()
             .at(parts.first().map(|part| part.root().span()))
             .hint("regraft reads activity diagrams; state machines, interactions and classes are not checked")),
     }
