@@ -15,5 +15,6 @@ fn mark(element, outline, badge) {
 fn mark(node, outline, badge, fill) {
     mark(node, outline, badge);
     let shown = drawn(node);
-    shown.fill = fill;
+    // What `flatten` makes for a flow across a border is drawn as that flow.
+    if !shown.is_edge() { shown.fill = fill; }
 }

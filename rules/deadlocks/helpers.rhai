@@ -64,6 +64,38 @@ fn dry(finding, flow, cause, branch, step) {
     mark.cause = [cause];
     mark.branch = branch;
     mark.step = step;
+    mark
+}
+
+// The send actions on which an accept action depends: none, if the environment can supply it.
+fn senders(accept) {
+    let all = accept.incoming("Signals").map(|link| link.source);
+    if accept.signals.all(|signal| all.some(|sender| sender.signal == signal)) { all } else { [] }
+}
+
+// The nodes in a region, and in the regions inside it.
+fn members(region, depth) {
+    let all = region.incoming("InRegion").map(|link| link.source);
+    if depth < 8 { for inner in all.filter(|node| node.is_a("Region")) { all += members(inner, depth + 1); } }
+    all
+}
+
+// A region around the node in which no token waits, or nothing.
+fn idle_region(finding, node) {
+    let regions = node.outgoing("InRegion").map(|link| link.target);
+    regions.find(|region| members(region, 0).all(|member| link(finding, "Names", member) == ()))
+}
+
+// A data store whose data comes along this flow with no action in between, or nothing.
+fn store_behind(flow) {
+    let behind = [flow.source];
+    for next in 0..100 {
+        if next == behind.len() { break; }
+        let node = behind[next];
+        if node.is_a("DataStore") { return node; }
+        if !node.is_a("Action") { behind += node.incoming("Flow").extract(0, 8).map(|earlier| earlier.source); }
+    }
+    ()
 }
 
 // Whether the token on a flow came through a choice, given as its `Ran` edge. The walk back is
@@ -130,17 +162,30 @@ fn is_one_of_several(flow) {
     flow.target.in_degree("Flow") > 1 && (flow.target.is_a("Action") || flow.target.is_a("Bar"))
 }
 
+// The end of a hint, unless `fix` itself is speaking.
+fn try_fix(mark) {
+    if elements("Finding")[0].after_fix { "" } else { mark + " try `regraft fix`" }
+}
+
+// How to have the data on this flow whenever it is needed: `advice`, or a data store.
+fn store_hint(flow, advice) {
+    let store = store_behind(flow);
+    if store == () { return `${advice}, or keep it in a data store`; }
+    if store == flow.source { return `give ${quoted(store)} its data before this point, in every case`; }
+    `${advice}, or lead one flow straight here from ${quoted(store)}, so that it is read each time`
+}
+
 // What to change if a node should run without a token on this flow.
 fn any_one_hint(flow) {
     if flow.target.is_a("Pin") {
         "an action needs data at each of its pins. Supply this one in every case, or give it the lower bound 0"
     } else if !is_one_of_several(flow) {
-        "send the data along the same branch as the control flow, or keep it in a data store"
+        store_hint(flow, "send the data along the same branch as the control flow")
     } else if flow.target.is_a("Action") {
-        "in UML, several flows into an action mean \"wait for all\". For \"any one\", put a merge before it: "
-            + "try `regraft fix`. If the whole diagram is a flowchart, check it with `--semantics informal`"
+        "in UML, several flows into an action mean \"wait for all\". For \"any one\", put a merge before it"
+            + try_fix(":") + ". If the whole diagram is a flowchart, check it with `--semantics informal`"
     } else {
-        "a bar waits for all of its flows. For \"any one\", use a merge: try `regraft fix`"
+        "a bar waits for all of its flows. For \"any one\", use a merge" + try_fix(":")
     }
 }
 
@@ -195,14 +240,18 @@ fn after_choice(at, mark) {
         let missing = if flow == left_out { "along the second" } else { `from ${sources([flow])}` };
         at.slip = "alternatives";
         at.gist = "it waits for alternatives, of which only one arrives";
-        at.reason = `${waits(flow)}, but ${quoted(chooser)} ${made} or ${branch(left_out)}, never both; `
-            + `after the first, nothing comes ${missing}`;
+        at.reason = if made == `takes ${branch(left_out)}` {
+            `${waits(flow)}, but ${quoted(chooser)} takes only one of its branches to ${quoted(left_out.target)}`
+        } else {
+            `${waits(flow)}, but ${quoted(chooser)} ${made} or ${branch(left_out)}, never both; `
+                + `after the first, nothing comes ${missing}`
+        };
         at.hint = if chooser.is_a("Initial") {
             start_hint()
         } else if at.tokens.len() == 1 || at.target.in_degree("Flow") <= 2 {
             any_one_hint(flow)
         } else {
-            "some of its flows are parallel: merge the alternatives and join the parallel ones; try `regraft fix`"
+            "some of its flows are parallel: merge the alternatives and join the parallel ones" + try_fix(";")
         };
         return;
     }
@@ -215,8 +264,8 @@ fn after_choice(at, mark) {
     } else if chooser.is_a("Bar") {
         "move the guard to a decision inside the branch, and merge both of its outcomes before they get here"
     } else if at.target.is_a("Action") {
-        "if any one flow should start it, put a merge before it: try `regraft fix`. "
-            + "If it needs them all, let every outcome of that choice lead here, through a merge"
+        "if any one flow should start it, put a merge before it" + try_fix(":")
+            + ". If it needs them all, let every outcome of that choice lead here, through a merge"
     } else {
         "let every outcome of that choice lead here, through a merge, so that the branch does not end early"
     };
@@ -238,7 +287,13 @@ fn after_itself(at, mark) {
     at.gist = if needs_merge { "a loop leads back into it with no merge" } else { "it waits for a loop that only it can start" };
     at.reason = `${waits(flow)}, but the ${if is_one_of_several(flow) { "one" } else { "flow" }} from ${sources([flow])} `
         + "loops back to it, and can only arrive after it has run";
-    at.hint = if flow.target.is_a("Pin") { "give that pin a value for the first round too" } else { any_one_hint(flow) };
+    at.hint = if flow.target.is_a("Pin") {
+        "give that pin a value for the first round too"
+    } else if flow.decides {
+        "make the decision input before the decision"
+    } else {
+        any_one_hint(flow)
+    };
     at.see = [host(flow.source)].filter(|node| node != at.target);
 }
 
@@ -257,11 +312,70 @@ fn after_stuck_node(at, mark) {
     at.see = mark.cause;
 }
 
+// A merge would only do away with the wait, so it is advised for an interrupt alone.
+fn after_listener(at, mark) {
+    let finding = at.source;
+    let listener = mark.cause[0];
+    let from = senders(listener);
+    let region = idle_region(finding, listener);
+    let lead = `${waits(mark.flow[0])}, but nothing comes from ${sources(mark.flow)}`;
+    let sent = from.find(|sender| link(finding, "Ran", sender) != ());
+    if region != () && (from.is_empty() || sent != ()) {
+        let has_run = members(region, 0).some(|member| link(finding, "Ran", member) != ());
+        let state = if has_run { "has ended" } else { "has not been entered" };
+        at.slip = "region-ended";
+        at.gist = `it waits for an event in a region that ${state}`;
+        at.reason = `${lead}, since ${quoted(listener)} listens only while a token is in ${quoted(region)}, and that region ${state}`;
+        at.hint = if can_interrupt(listener) {
+            any_one_hint(mark.flow[0])
+        } else {
+            `move ${quoted(listener)} out of the region, or wait for it inside the region`
+        };
+        at.see = [listener];
+        return;
+    }
+    let in_time = from.find(|sender| link(finding, "Dry", sender)?.cause != [at.target]);
+    if sent == () && in_time == () {
+        signal_too_late(at, from[0], `${quoted(at.target)} has run`);
+    } else {
+        signal_not_sent(at, sent ?? in_time, quoted(listener));
+    }
+    at.reason = `${lead}, since ${at.reason}`;
+    // It is the signal that is missing, so no hint or repair should be about the flows.
+    if at.slip == "blocked" { at.lacks = []; }
+}
+
+fn signal_not_sent(at, sender, waiter) {
+    let finding = at.source;
+    let mark = link(finding, "Dry", sender);
+    let cause = if link(finding, "Names", sender) == () { mark?.cause?.get(0) } else { sender };
+    let why = if mark != () && !mark.branch.is_empty() {
+        `does not send it when ${quoted(cause)} ${choice(finding, mark.branch[0])}`
+    } else if cause != () && cause != at.target && link(finding, "Names", cause) != () {
+        at.slip = "blocked";
+        `cannot send it while ${quoted(cause)} is stuck`
+    } else if link(finding, "Ran", sender) != () {
+        "sends it less often than it is accepted"
+    } else {
+        "has not sent it, and no longer can"
+    };
+    at.reason = `${waiter} waits for the signal "${sender.signal}", and ${quoted(sender)} ${why}`;
+    at.see = if at.slip == "blocked" { [cause] } else { [sender] };
+    if at.slip == "blocked" { return; }
+    at.slip = "signal-not-sent";
+    at.gist = "its signal is not always sent";
+    at.hint = "send the signal once for each time that it is awaited";
+}
+
 fn signal_too_late(at, sender) {
+    signal_too_late(at, sender, "this has accepted it")
+}
+
+fn signal_too_late(at, sender, event) {
     at.slip = "signal-too-late";
     at.gist = "its signal is sent only after it is awaited";
     at.reason = `the signal "${sender.signal}" is sent only after it is awaited: `
-        + `${quoted(sender)}, which sends it, cannot run before this has accepted it`;
+        + `${quoted(sender)}, which sends it, cannot run before ${event}`;
     at.hint = "send the signal before this point, or from a parallel branch";
     at.see = [sender];
 }

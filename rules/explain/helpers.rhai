@@ -5,7 +5,7 @@ fn piles_up(at, next) {
     if node.is_a("Diamond") && fed.len() > 1 {
         at.slip = "parallel-merge";
         at.reason = `it passes on every token, and the flows from ${sources(fed)} can run in parallel, so what follows runs twice`;
-        at.hint = "to wait for all of them, use a join: try `regraft fix`";
+        at.hint = "to wait for all of them, use a join" + try_fix(":");
     } else if !node.is_a("Diamond") && outputs(node).len() > 1 {
         at.slip = "spawns";
         at.reason = `each time it runs it starts ${quoted(next)} again, whether or not that has run`;

@@ -1,6 +1,7 @@
 fn lacks_a_merge(at) {
-    at.target.in_degree("Flow") > 1 && !at.target.is_a("Diamond")
-        && at.slip in ["loop", "alternatives", "branch-skipped", "mutual-wait", "missing-input"]
+    let fits = at.slip in ["loop", "alternatives", "branch-skipped", "mutual-wait", "missing-input"]
+        || at.slip == "region-ended" && can_interrupt(at.see[0]);
+    fits && !at.lacks.is_empty() && at.target.in_degree("Flow") > 1 && !at.target.is_a("Diamond")
 }
 
 // Whether no flow is in two groups, and none ends at a pin.

@@ -27,6 +27,10 @@ fn is_guarded(flow) {
     flow.guard != "" && flow.guard.to_lower() != "true"
 }
 
+fn can_interrupt(node) {
+    node.outgoing("Flow").some(|flow| flow.interrupts)
+}
+
 // What is written on a flow, or nothing.
 fn label(flow) {
     let text = if is_guarded(flow) { flow.guard } else { flow.name };
@@ -53,12 +57,20 @@ fn targets(edges) {
     listed(edges, |edge| quoted(edge.target))
 }
 
-// Where flows come from. Those of a decision are told apart by their labels.
+// Where a flow comes from. Those of a decision are told apart by their labels.
+fn source_of(flow) {
+    let outcome = if flow.source.is_a("Decision") && flow.is_a("Flow") { label(flow) } else { "" };
+    if outcome == "" { quoted(flow.source) } else { `the ${outcome} branch of ${quoted(flow.source)}` }
+}
+
+// Each is named once. Of a long list only the first are compared, and the rest are counted.
 fn sources(flows) {
-    listed(flows, |flow| {
-        let outcome = if flow.source.is_a("Decision") && flow.is_a("Flow") { label(flow) } else { "" };
-        if outcome == "" { quoted(flow.source) } else { `the ${outcome} branch of ${quoted(flow.source)}` }
-    })
+    let words = [];
+    for flow in flows.extract(0, 100) {
+        let word = source_of(flow);
+        if !(word in words) { words.push(word); }
+    }
+    listed(words + flows.extract(100), |it| if type_of(it) == "string" { it } else { source_of(it) })
 }
 
 fn counted(count, noun) {

@@ -58,7 +58,11 @@ fn fix(args: &Fix, report: &mut FixReport) -> Result<()> {
     }
 
     let spinner = Spinner::new();
-    let options = CheckOptions { progress: &|progress| spinner.show(progress), ..args.checking.options(&args.running) };
+    let options = CheckOptions {
+        after_fix: true,
+        progress: &|progress| spinner.show(progress),
+        ..args.checking.options(&args.running)
+    };
     let mut repaired = Vec::new();
     // From the end, since a new line would change the ids of a PlantUML diagram below it.
     for (index, model) in models.iter().enumerate().rev().filter(|(_, model)| args.common.wants(model)) {
@@ -75,7 +79,7 @@ fn fix(args: &Fix, report: &mut FixReport) -> Result<()> {
     let files = file.map(|file| draft.files(file)).transpose()?.unwrap_or_default();
     for (file, bytes) in &files {
         let is_input = same_file::is_same_file(file, args.model.with_extension(extension(file))).unwrap_or(false);
-        if !is_input || args.output.contains(file) {
+        if !is_input || is_changed && args.output.contains(file) {
             output::write(file, bytes)?;
             report.written.push(file.display().to_string());
         } else if is_changed && extension(file) == "notation" {

@@ -108,12 +108,18 @@ impl Graph {
                 return format!("{} -> {}", self.title(self.source(edge)), self.title(self.target(edge)));
             }
         };
+        // Only lines say what comes before or after, and a pin's lines count as its action's.
         let beside = |direction: Direction| {
-            self.all_edges_at(node, direction).take(4).find_map(|edge| name(self.end(edge, direction.reverse())))
+            let sources = self.all_edges_at(node, Direction::In).map(|edge| self.source(edge));
+            let pins = sources.filter(|&pin| pin != node && self.host(pin) == node);
+            let edges = std::iter::once(node).chain(pins).flat_map(|end| self.all_edges_at(end, direction));
+            let lines = edges.filter(|&edge| self.is_line(edge));
+            lines.take(4).find_map(|edge| name(self.host(self.end(edge, direction.reverse()))))
         };
         let noun = &self.declaration(node).noun;
         name(node)
             .or_else(|| self.members(self.type_of(node)).iter().nth(1).is_none().then(|| noun.clone()))
+            .or_else(|| Some(format!("{noun} of {}", name(self.host(node))?)))
             .or_else(|| Some(format!("{noun} after {}", beside(Direction::In)?)))
             .or_else(|| Some(format!("{noun} before {}", beside(Direction::Out)?)))
             .unwrap_or_else(|| noun.clone())

@@ -68,6 +68,8 @@ pub struct CheckOptions<'a> {
     pub timeout: Option<Duration>,
     /// Return the model with its findings marked.
     pub mark: bool,
+    /// The repairs have been tried, so no hint should advise them.
+    pub after_fix: bool,
     pub progress: &'a (dyn Fn(Progress<'_>) + Sync),
 }
 
@@ -83,6 +85,7 @@ impl Default for CheckOptions<'_> {
             max_states: Limits::default().max_states,
             timeout: None,
             mark: false,
+            after_fix: false,
             progress: &|_| {},
         }
     }

@@ -1,7 +1,7 @@
 //! Hands findings to a route's feedback rules as nodes of the `findings` metamodel, and reads back
 //! their words and their marks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::findings::{id_of, lane_of};
@@ -30,7 +30,7 @@ pub(super) fn explain(
     let added = witnesses
         .iter()
         .zip(&findings)
-        .map(|(witness, finding)| add_finding(&mut graph, witness, finding))
+        .map(|(witness, finding)| add_finding(&mut graph, witness, finding, options))
         .collect::<Result<Vec<_>>>()?;
     for grammar in &grammars {
         graph = route
@@ -46,6 +46,12 @@ pub(super) fn explain(
         finding.explained = options.mark.then(|| (Arc::clone(&graph), node));
         finding.nodes.iter_mut().zip(edges).for_each(|(named, edge)| read_back(named, &graph, edge, model, about));
         finding.nodes.sort_by_key(|named| named.follows);
+        // One element can unfold into several nodes in one place, as an expansion region does into its rounds.
+        let mut seen = BTreeSet::new();
+        finding.nodes.retain(|named| {
+            let place = named.path.as_deref().and_then(|path| path.strip_suffix(&named.name));
+            seen.insert((named.id.clone(), place.map(str::to_owned)))
+        });
     }
     if options.mark {
         copy_attributes(&graph, model)?;
@@ -91,12 +97,18 @@ fn plain_finding(model: &Graph, about: &Checked, witness: &Witness, options: &Ch
 }
 
 /// Returns the finding's node, and its edge to each node that it names.
-fn add_finding(graph: &mut Graph, witness: &Witness, finding: &Finding) -> Result<(NodeId, Vec<EdgeId>)> {
+fn add_finding(
+    graph: &mut Graph,
+    witness: &Witness,
+    finding: &Finding,
+    options: &CheckOptions<'_>,
+) -> Result<(NodeId, Vec<EdgeId>)> {
     let (finding_type, names_type) = (graph.metamodel().node_type("Finding")?, graph.metamodel().edge_type("Names")?);
     let node = graph.add_node(finding_type)?;
     graph.set(node, "kind", finding.kind.to_string().as_str())?;
     graph.set(node, "level", finding.level.to_string().as_str())?;
     graph.set(node, "message", finding.message.as_str())?;
+    graph.set(node, "after_fix", options.after_fix)?;
     let path = witness
         .trace
         .iter()

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::findings::id_of;
 use super::proposal::{self, Proposal};
-use super::{CheckOptions, Checked, FindingKind, Library, Named, Verdict, check};
+use super::{CheckOptions, Checked, FindingKind, Level, Library, Named, Verdict, check};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::{Change, Draft, Model, Revision};
 use crate::graph::Graph;
@@ -63,12 +63,17 @@ pub fn repair(
     };
     let mut state = repairer.read(draft.clone())?;
     let (before, mut repairs) = (state.checked.verdict, Vec::new());
+    // Repairs of warnings may together remove a fault. If they do not, they would only distract from it.
+    let (mut kept, mut checked) = (0, state.checked.clone());
     while let Some((next, repair)) = repairer.improve(&state, repairs.len())? {
-        state = next;
         repairs.push(repair);
+        if next.checked.verdict == Verdict::Ok || removes_a_fault(&state.checked, &next.checked) {
+            (kept, checked, *draft) = (repairs.len(), next.checked.clone(), next.draft.clone());
+        }
+        state = next;
     }
-    *draft = state.draft;
-    let is_left = |repair: &Repair| findings(&state.checked).contains(&(repair.kind, &repair.node.id));
+    repairs.truncate(kept);
+    let is_left = |repair: &Repair| findings(&checked).contains(&(repair.kind, &repair.node.id));
     repairer.unwritten.retain(is_left);
     Ok(Repaired { index, before, repairs, unwritten: repairer.unwritten, cut_short: repairer.trials > MAX_TRIALS })
 }
@@ -159,6 +164,12 @@ fn has_shape(read: &Graph, written: &Graph) -> bool {
 /// Each kind of finding, with the id of each node that it names.
 fn findings(checked: &Checked) -> BTreeSet<(FindingKind, &str)> {
     checked.findings.iter().flat_map(|it| it.nodes.iter().map(|node| (it.kind, node.id.as_str()))).collect()
+}
+
+fn removes_a_fault(before: &Checked, after: &Checked) -> bool {
+    let left = findings(after);
+    let mut faults = before.findings.iter().filter(|finding| finding.level == Level::Fault);
+    faults.any(|fault| fault.nodes.iter().any(|node| !left.contains(&(fault.kind, &node.id))))
 }
 
 /// Whether the fault is gone, and every new finding is one that it was hiding.

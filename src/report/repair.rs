@@ -50,12 +50,12 @@ pub fn fix_text(report: &FixReport) -> String {
         }
     }
     let has_findings = report.results.iter().any(|(_, checked)| !checked.findings.is_empty());
+    let idle = if has_findings { "no repair was made" } else { "nothing to repair" };
     lines.extend(match (report.written.as_slice(), report.repair_count()) {
         (_, 0) if report.results.is_empty() => None,
-        ([], 0) if has_findings => Some("no repair was made".to_owned()),
-        ([], 0) => Some("nothing to repair".to_owned()),
+        ([], 0) => Some(idle.to_owned()),
         ([], _) => Some("nothing was written; name a file with -o".to_owned()),
-        (files, 0) => Some(format!("wrote {}, with no repair", files.join(", "))),
+        (files, 0) => Some(format!("{idle}; copied the model as it is to {}", files.join(", "))),
         (files, _) => Some(format!("wrote {}", files.join(", "))),
     });
     printable(&lines)

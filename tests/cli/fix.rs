@@ -179,3 +179,16 @@ fn without_a_fitting_output_nothing_is_written() {
     );
     assert_eq!(files().collect::<Vec<_>>(), before);
 }
+
+#[test]
+fn with_no_repair_the_model_is_copied_and_fix_is_not_advised() {
+    let desk = Desk::new();
+    let text = "@startuml\n(*) --> ===B===\n--> pick\n--> ship\n===B=== --> bill\n--> ship\n--> (*)\n@enduml\n";
+    desk.write("old.puml", text);
+    assert!(desk.run("check old.puml").stdout.contains("regraft fix"));
+    let copied = desk.run("fix old.puml -o new.puml").stdout;
+    assert!(copied.ends_with("no repair was made; copied the model as it is to new.puml\n"), "{copied}");
+    assert!(copied.contains("help:") && !copied.contains("regraft fix"), "{copied}");
+    assert_eq!(desk.read("new.puml"), text);
+    assert!(desk.run("fix old.puml -o old.puml").stdout.ends_with("no repair was made\n"));
+}

@@ -38,6 +38,29 @@ fn faulty_callee() -> Draft {
     )
 }
 
+/// A start, a listener, a join and an end, to which `nodes` are added.
+fn listener_and(nodes: &str, edges: &str) -> Draft {
+    model(&format!("start:Initial hear:Accept,signals=[\"go\"] sync:Join end:ActivityFinal {nodes}"), edges)
+}
+
+fn late_signal() -> Draft {
+    listener_and("tell:Send,signal=\"go\"", "start>sync hear>sync sync>tell tell>end")
+}
+
+fn skipped_signal() -> Draft {
+    listener_and(
+        "paid:Decision tell:Send,signal=\"go\" any:Merge",
+        "start>paid paid>tell paid>any tell>any any>sync hear>sync sync>end",
+    )
+}
+
+fn ended_region(attributes: &str) -> Draft {
+    listener_and(
+        "work:Action zone:Region",
+        &format!("start>work work>sync hear>sync{attributes} sync>end work.InRegion.zone hear.InRegion.zone"),
+    )
+}
+
 #[test]
 fn each_richer_slip_has_its_own_words() {
     let cases = [
@@ -95,6 +118,31 @@ fn each_richer_slip_has_its_own_words() {
             ),
         ),
         ("stuck-inside", faulty_callee()),
+        (
+            "loop",
+            model(
+                "start:Initial which:Decision ask:Action answer:OutputPin end:ActivityFinal",
+                "start>which which>ask which>end ask>end answer.PinOf.ask answer~which,decides=true",
+            ),
+        ),
+        (
+            "used-up",
+            model(
+                "ask:Action answer:OutputPin again:Merge which:Decision end:ActivityFinal",
+                "answer.PinOf.ask answer~which,decides=true ask>again again>which which>again which>end",
+            ),
+        ),
+        ("signal-too-late", late_signal()),
+        ("signal-not-sent", skipped_signal()),
+        ("region-ended", ended_region("")),
+        (
+            "parallel-merge",
+            model("start:Initial both:Fork any:Merge end:FlowFinal", "start>both both>any both~any any>end"),
+        ),
+        (
+            "alternatives",
+            model("start:Initial one:Decision all:Join end:FlowFinal", "start>one one>all one~all all>end"),
+        ),
     ];
     let (library, mut report) = (Library::new(&[]).unwrap(), Report::default());
     for (slip, draft) in cases {
@@ -138,4 +186,76 @@ fn a_merge_takes_the_control_flows_and_leaves_the_pins() {
     let (result, draft) = repaired(&library, draft, &options);
     assert_eq!((result.repairs.len(), checked(&library, &draft, &options).summary().as_str()), (1, "ok"));
     assert!(String::from_utf8(draft.bytes).unwrap().contains(r#"("v", "ObjectFlow", "x")"#));
+}
+
+fn repair_count(draft: Draft) -> usize {
+    repaired(&Library::new(&[]).unwrap(), draft, &CheckOptions::default()).0.repairs.len()
+}
+
+#[test]
+fn the_wait_for_a_listener_is_merged_away_only_if_it_interrupts() {
+    let drafts = [late_signal(), skipped_signal(), ended_region(""), ended_region(",interrupts=true")];
+    assert_eq!(drafts.map(repair_count), [0, 0, 0, 1]);
+}
+
+#[test]
+fn a_warning_is_not_repaired_while_the_fault_stays() {
+    let with = |weight: u8| {
+        let edges = format!("start>both both>any both~any any>drop both>box,weight={weight}");
+        model("start:Initial both:Fork any:Merge drop:FlowFinal box:Action", &edges)
+    };
+    assert_eq!([with(1), with(2)].map(repair_count), [1, 0]);
+}
+
+#[test]
+fn a_data_store_is_not_advised_for_data_that_is_in_one() {
+    let draft = model(
+        "save:Action v:OutputPin files:DataStore fit:Decision again:Merge read:Action x:InputPin more:Decision end:ActivityFinal",
+        "v.PinOf.save v~files files~fit fit~x fit~end x.PinOf.read save>again again>read read>more more>again more>end",
+    );
+    let checked = checked(&Library::new(&[]).unwrap(), &draft, &CheckOptions::default());
+    let hint = &checked.findings[0].nodes[0].hint;
+    assert!(hint.contains("straight here from the data store \"files\""), "{hint}");
+}
+
+#[test]
+fn pins_are_greyed_with_their_action() {
+    let draft = model("start:Initial end:FlowFinal late:Action out:OutputPin", "start>end end>late out.PinOf.late");
+    let options = CheckOptions { mark: true, ..CheckOptions::default() };
+    let graph = checked(&Library::new(&[]).unwrap(), &draft, &options).marked.unwrap();
+    let filled = graph.nodes().filter(|&node| !graph.text(node, "fill").is_empty());
+    assert_eq!(filled.map(|node| graph.title(node)).collect::<Vec<_>>(), ["late", "out"]);
+}
+
+#[test]
+fn an_expansion_region_is_named_once_for_all_its_rounds() {
+    let draft = model(
+        "start:Initial each:Expansion end:ActivityFinal in:Initial one:Decision all:Join",
+        "start>each each>end in.In.each one.In.each all.In.each in>one one>all one~all",
+    );
+    let checked = checked(&Library::new(&[]).unwrap(), &draft, &CheckOptions::default());
+    assert_eq!(checked.findings[0].nodes.iter().map(|node| node.id.as_str()).collect::<Vec<_>>(), ["all", "each"]);
+}
+
+#[test]
+fn an_unnamed_node_is_described_by_its_lines_alone() {
+    let mut draft = model(
+        "lane:Partition _m:Merge _n:Merge pack:Action box:InputPin _p:InputPin _a:Action _o:OutputPin",
+        "_m.InPartition.lane _n.InPartition.lane box.PinOf.pack _p.PinOf.pack _o.PinOf._a _n~box _o~box",
+    );
+    let text = String::from_utf8(draft.bytes).unwrap();
+    draft.bytes =
+        ["_m", "_n", "_p", "_a"].iter().fold(text, |text, id| text.replace(&format!("\"name\": {id:?},"), "")).into();
+    let graph = Library::new(&[]).unwrap().parse(&draft.name, &draft.bytes).unwrap().remove(0).graph;
+    assert_eq!(
+        graph.nodes().map(|node| graph.title(node)).collect::<Vec<_>>(),
+        ["lane", "merge", "merge before pack", "pack", "box", "input pin of pack", "action before pack", "_o"]
+    );
+}
+
+#[test]
+fn a_flow_into_an_unreachable_expansion_region_can_be_marked() {
+    let draft = model("start:Initial end:FlowFinal each:Expansion work:Action", "start>end end>work work.In.each");
+    let options = CheckOptions { mark: true, ..CheckOptions::default() };
+    assert_eq!(checked(&Library::new(&[]).unwrap(), &draft, &options).summary(), "ok (unreachable)");
 }
