@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use ron::extensions::Extensions;
 use ron::value::RawValue;
+use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
@@ -131,9 +132,27 @@ impl<T> Deref for Located<T> {
 
 impl<'de, T: DeserializeOwned> Deserialize<'de> for Located<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let raw = <&RawValue>::deserialize(deserializer)?.trim().get_ron();
-        let value = options().from_str(raw).map_err(|error| de::Error::custom(error.code))?;
+        let written = <&RawValue>::deserialize(deserializer)?;
+        // Nearly all are plain strings, which need no second parser.
+        let raw = written.get_ron().trim();
+        let plain =
+            plain_string(raw).and_then(|text| T::deserialize(StrDeserializer::<de::value::Error>::new(text)).ok());
+        let (value, raw) = match plain {
+            Some(value) => (value, raw),
+            None => {
+                let raw = written.trim().get_ron();
+                (options().from_str(raw).map_err(|error| de::Error::custom(error.code))?, raw)
+            }
+        };
         Ok(Self { value, address: raw.as_ptr().addr(), length: raw.len() })
+    }
+}
+
+/// The contents of a string literal with no escape in it and no comment around it.
+fn plain_string(literal: &str) -> Option<&str> {
+    match literal.strip_prefix("r#\"") {
+        Some(rest) => rest.strip_suffix("\"#").filter(|text| !text.contains("\"#")),
+        None => literal.strip_prefix('"')?.strip_suffix('"').filter(|text| !text.contains(['"', '\\'])),
     }
 }
 

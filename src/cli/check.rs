@@ -90,6 +90,10 @@ fn once(args: &Check) -> Result<Status> {
     if report.errors.is_empty() && !args.first {
         output::warn_of_unused_rules(&library);
     }
+    if !args.watch {
+        // The process is about to end, which frees the rules faster.
+        std::mem::forget(library);
+    }
     let verdicts = report.results.iter().map(|checked| checked.verdict.into());
     Ok(verdicts.chain(report.errors.iter().map(|(_, error)| error.into())).max().unwrap_or(Status::Ok))
 }

@@ -1,5 +1,6 @@
 //! Reads metamodel files and builds a [`Metamodel`] out of them.
 
+use std::borrow::Borrow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -84,9 +85,9 @@ impl Metamodel {
     }
 
     /// The types of all the files, side by side.
-    pub fn combine(files: &[MetamodelFile]) -> Result<Arc<Self>> {
+    pub fn combine(files: &[impl Borrow<MetamodelFile>]) -> Result<Arc<Self>> {
         let mut metamodel = Self {
-            names: files.iter().map(|file| file.name().to_owned()).collect(),
+            names: files.iter().map(|file| file.borrow().name().to_owned()).collect(),
             types: Vec::new(),
             by_name: FxHashMap::default(),
             attribute_names: Vec::new(),
@@ -96,7 +97,7 @@ impl Metamodel {
             lists: Vec::new(),
         };
         let mut declarations = Vec::new();
-        for MetamodelFile { source, syntax } in files {
+        for MetamodelFile { source, syntax } in files.iter().map(Borrow::borrow) {
             for (types, is_edge) in [(&syntax.nodes, false), (&syntax.edges, true)] {
                 declarations.extend(types.iter().map(|(name, syntax)| Declaration { source, name, syntax, is_edge }));
             }

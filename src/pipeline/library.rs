@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::shelf::{Entry, Listed, Part, Shelf, folder_of};
 use crate::diagnostic::{Diagnostic, Result, Source, Span, read_bytes};
 use crate::formats::{self, Model};
-use crate::graph::{Graph, Metamodel, MetamodelFile};
-use crate::rewrite::{Grammar, GrammarFile, Helpers};
+use crate::graph::{Graph, Metamodel};
+use crate::rewrite::{Grammar, GrammarFile, Helpers, Loading};
 
 pub(super) struct Cache<T>(Mutex<FxHashMap<String, Result<Arc<T>>>>);
 
@@ -26,11 +26,21 @@ impl<T> Cache<T> {
     }
 }
 
+/// All that a rule set is compiled from.
+struct Ingredients<'a> {
+    files: Vec<&'a GrammarFile>,
+    metamodel: Arc<Metamodel>,
+    helpers: Helpers,
+    loading: Loading,
+}
+
 /// The shipped rule sets, and the user's own in front of them.
 pub struct Library {
     pub(super) shelf: Shelf,
     modules: Vec<Arc<rhai::Module>>,
     metamodels: Cache<Metamodel>,
+    /// By rule set.
+    own_metamodels: Cache<Metamodel>,
     grammars: Cache<Grammar>,
     pub(super) manifests: Cache<super::route::Manifest>,
 }
@@ -41,8 +51,8 @@ impl Library {
         Ok(Self {
             shelf: Shelf::new(folders)?,
             modules: Vec::new(),
-
             metamodels: Cache::default(),
+            own_metamodels: Cache::default(),
             grammars: Cache::default(),
             manifests: Cache::default(),
         })
@@ -51,7 +61,7 @@ impl Library {
     /// Lets every script call a module's functions. They get elements as [`Element`](crate::graph::Element).
     pub fn add_functions(&mut self, module: rhai::Module) {
         self.modules.push(Arc::new(module));
-        self.grammars = Cache::default();
+        (self.grammars, self.own_metamodels) = Default::default();
     }
 
     /// Adds what a folder holds, behind the other folders of the user's.
@@ -85,7 +95,7 @@ impl Library {
             while let Some((name, span)) = wanted.pop() {
                 let entry = self.shelf.find(Part::Metamodel, &name, &[]).map_err(|error| error.at(span))?;
                 if !entries.iter().any(|known| std::ptr::eq(*known, entry)) {
-                    let file = MetamodelFile::parse(&entry.source)?;
+                    let file = entry.metamodel()?;
                     wanted.extend(file.uses().map(|(name, span)| (name.to_owned(), Some(span))));
                     entries.push(entry);
                     files.push(file);
@@ -99,31 +109,42 @@ impl Library {
         self.compiled(name, &[])
     }
 
+    /// The types that a rule set names itself. One of the user's is compiled against just these, so
+    /// that it cannot lean on those of the rule sets around it.
+    pub(super) fn own_metamodel(&self, name: &str) -> Result<Arc<Metamodel>> {
+        self.own_metamodels.get(name, || {
+            let Ingredients { metamodel, loading, .. } = self.ingredients(name, &[])?;
+            if loading == Loading::Checked {
+                self.grammar(name)?;
+            }
+            Ok(metamodel)
+        })
+    }
+
     /// Rule sets that can run one after another on a graph. Each knows the types of the graph and of
     /// all the others, and leaves alone those that it does not mention.
     pub fn grammars_for(&self, names: &[&str], graph: &Graph) -> Result<Vec<Arc<Grammar>>> {
-        let own = names.iter().map(|name| self.grammar(name)).collect::<Result<Vec<_>>>()?;
+        let own = names.iter().map(|name| self.own_metamodel(name)).collect::<Result<Vec<_>>>()?;
         let mut all = Vec::new();
-        for name in graph.metamodel().names().iter().chain(own.iter().flat_map(|grammar| grammar.metamodel().names())) {
+        for name in graph.metamodel().names().iter().chain(own.iter().flat_map(|metamodel| metamodel.names())) {
             if !all.contains(&name.as_str()) {
                 all.push(name);
             }
         }
-        let widened = |(name, grammar): (&&str, &Arc<Grammar>)| match grammar.metamodel().names().len() == all.len() {
-            true => Ok(Arc::clone(grammar)),
-            false => self.compiled(name, &all),
-        };
-        names.iter().zip(&own).map(widened).collect()
+        // Those before a widened one share its metamodel, which saves copying the graph between them.
+        let widened = own.iter().rposition(|metamodel| metamodel.names().len() != all.len()).map_or(0, |last| last + 1);
+        let compiled = |(index, name): (usize, &&str)| self.compiled(name, if index < widened { &all } else { &[] });
+        names.iter().enumerate().map(compiled).collect()
     }
 
     /// One rule set, for a graph that has a metamodel in common with it.
     pub fn grammar_for(&self, name: &str, graph: &Graph) -> Result<Arc<Grammar>> {
-        let (grammar, given) = (self.grammar(name)?, graph.metamodel().names());
-        let known = grammar.metamodel().names();
+        let (own, given) = (self.own_metamodel(name)?, graph.metamodel().names());
+        let known = own.names();
         if !given.iter().any(|name| known.contains(name)) {
             return Err(Diagnostic::new(format!(
                 "rule set `{}` is for `{}`, and the model is of `{}`",
-                grammar.name(),
+                self.grammar(name)?.name(),
                 known.join("`, `"),
                 given.join("`, `")
             )));
@@ -133,40 +154,55 @@ impl Library {
 
     fn compiled(&self, name: &str, more_metamodels: &[&str]) -> Result<Arc<Grammar>> {
         self.grammars.get(&format!("{name:?} {more_metamodels:?}"), || {
-            let lineage = self.lineage(name)?;
-            let mut metamodels: Vec<_> = more_metamodels.iter().map(|&name| (name.to_owned(), None)).collect();
-            let mut helpers = Vec::new();
-            for (entry, file) in &lineage {
-                metamodels.extend(file.metamodels().map(|(name, span)| (name.to_owned(), Some(span))));
-                for (name, span) in file.helpers() {
-                    helpers.push(self.shelf.find(Part::Helpers, name, &[]).map_err(|error| error.at(span))?);
-                }
-                helpers.extend(self.shelf.beside(entry, Part::Helpers));
+            let Ingredients { files, metamodel, helpers, loading } = self.ingredients(name, more_metamodels)?;
+            Grammar::load(&files, &metamodel, &helpers, loading).map(Arc::new)
+        })
+    }
+
+    fn ingredients(&self, name: &str, more_metamodels: &[&str]) -> Result<Ingredients<'_>> {
+        let lineage = self.lineage(name)?;
+        let mut metamodels: Vec<_> = more_metamodels.iter().map(|&name| (name.to_owned(), None)).collect();
+        let mut helpers = Vec::new();
+        for (entry, file) in &lineage {
+            metamodels.extend(file.metamodels().map(|(name, span)| (name.to_owned(), Some(span))));
+            for (name, span) in file.helpers() {
+                helpers.push(self.shelf.find(Part::Helpers, name, &[]).map_err(|error| error.at(span))?);
             }
-            if metamodels.is_empty() {
-                return Err(lineage[0]
-                    .0
-                    .source
-                    .span(0..0)
-                    .error("this rule set names no metamodel")
-                    .hint("add `metamodel: [\"name\"],`"));
-            }
-            let helpers = Helpers {
+            helpers.extend(self.shelf.beside(entry, Part::Helpers));
+        }
+        if metamodels.is_empty() {
+            return Err(lineage[0]
+                .0
+                .source
+                .span(0..0)
+                .error("this rule set names no metamodel")
+                .hint("add `metamodel: [\"name\"],`"));
+        }
+        let metamodel = self.metamodel_at(metamodels)?;
+        // A file of the user's can break a shipped one that builds on it.
+        let is_shipped = lineage.iter().map(|(entry, _)| entry).chain(&helpers).all(|entry| entry.is_shipped())
+            && metamodel
+                .names()
+                .iter()
+                .all(|name| self.shelf.find(Part::Metamodel, name, &[]).is_ok_and(Entry::is_shipped));
+        Ok(Ingredients {
+            files: lineage.into_iter().map(|(_, file)| file).collect(),
+            metamodel,
+            helpers: Helpers {
                 modules: self.modules.clone(),
                 files: helpers.into_iter().map(|entry| Arc::clone(&entry.source)).collect(),
-            };
-            let files: Vec<_> = lineage.into_iter().map(|(_, file)| file).collect();
-            Grammar::compile(&files, &self.metamodel_at(metamodels)?, &helpers).map(Arc::new)
+            },
+            loading: if is_shipped { Loading::Trusted } else { Loading::Checked },
         })
     }
 
     /// A rule set, after those that it extends.
-    fn lineage(&self, name: &str) -> Result<Vec<(&Entry, GrammarFile)>> {
+    fn lineage(&self, name: &str) -> Result<Vec<(&Entry, &GrammarFile)>> {
         let (mut entries, mut files) = (Vec::new(), Vec::new());
         let mut next = Some((name.to_owned(), None));
         while let Some((name, span)) = next {
             let entry = self.shelf.find(Part::Rules, &name, &entries).map_err(|error| error.at(span))?;
-            let file = GrammarFile::parse(&entry.source)?;
+            let file = entry.grammar()?;
             next = file.extends().map(|(name, span)| (name.to_owned(), Some(span)));
             entries.push(entry);
             files.push(file);

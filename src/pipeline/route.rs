@@ -134,7 +134,7 @@ impl Route<'_> {
 
     fn grammars(&self, names: &[Name], graph: &Graph) -> Result<Vec<Arc<Grammar>>> {
         for name in names {
-            self.library.grammar(name).map_err(|error| error.at(name.span(self.source)))?;
+            self.library.own_metamodel(name).map_err(|error| error.at(name.span(self.source)))?;
         }
         let names = names.iter().map(|name| {
             self.variant.as_ref().filter(|(pass, _)| pass == &**name).map_or(name.as_str(), |(_, variant)| variant)

@@ -1,8 +1,8 @@
 //! Finds rule sets, metamodels, routes and helpers by name: in the user's folders, then among those shipped.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use include_dir::{Dir, include_dir};
 
@@ -66,6 +66,14 @@ pub(super) struct Entry {
     folder: Option<PathBuf>,
     pub source: Arc<Source>,
     used: AtomicBool,
+    parsed: Parsed,
+}
+
+/// A file is parsed once, however many rule sets and metamodels it is part of.
+#[derive(Default)]
+struct Parsed {
+    grammar: OnceLock<Result<GrammarFile>>,
+    metamodel: OnceLock<Result<MetamodelFile>>,
 }
 
 /// A folder of rule files.
@@ -98,7 +106,14 @@ impl Shelf {
                     folder.get_file(folder.path().join(part.file_name())).and_then(|file| file.contents_utf8())
                 {
                     let source = Source::new(format!("rules/{name}/{}", part.file_name()), text);
-                    shelf.0.push(Entry { part, names: vec![name], folder: None, source, used: AtomicBool::new(true) });
+                    shelf.0.push(Entry {
+                        part,
+                        names: vec![name],
+                        folder: None,
+                        source,
+                        used: AtomicBool::new(true),
+                        parsed: Parsed::default(),
+                    });
                 }
             }
         }
@@ -144,7 +159,7 @@ impl Shelf {
     }
 
     pub fn is_shipped(&self, source: &Arc<Source>) -> bool {
-        self.0.iter().any(|entry| entry.folder.is_none() && Arc::ptr_eq(&entry.source, source))
+        self.0.iter().any(|entry| entry.is_shipped() && Arc::ptr_eq(&entry.source, source))
     }
 
     pub fn files(&self, name: &str) -> Result<Vec<(&'static str, String)>> {
@@ -175,7 +190,7 @@ impl Shelf {
             Listed {
                 name: entries[0].name().to_owned(),
                 holds: entries.iter().map(|entry| entry.part.noun()).collect(),
-                is_shipped: entries[0].folder.is_none(),
+                is_shipped: entries[0].is_shipped(),
                 about: comment.split_inclusive(". ").next().unwrap_or_default().trim_end().to_owned(),
             }
         };
@@ -225,7 +240,19 @@ impl Entry {
             .map_err(|error| Diagnostic::new(format!("cannot read the folder {}: {error}", folder.display())))?;
         let folder_name = folder.file_name().map(|name| name.to_string_lossy().into_owned());
         let names = folder_name.into_iter().chain(part.declared_name(&source)?).collect();
-        Ok(Self { part, names, folder: Some(folder), source, used: AtomicBool::new(false) })
+        Ok(Self { part, names, folder: Some(folder), source, used: AtomicBool::new(false), parsed: Parsed::default() })
+    }
+
+    pub fn is_shipped(&self) -> bool {
+        self.folder.is_none()
+    }
+
+    pub fn grammar(&self) -> Result<&GrammarFile> {
+        self.parsed.grammar.get_or_init(|| GrammarFile::parse(&self.source)).as_ref().map_err(Clone::clone)
+    }
+
+    pub fn metamodel(&self) -> Result<&MetamodelFile> {
+        self.parsed.metamodel.get_or_init(|| MetamodelFile::parse(&self.source)).as_ref().map_err(Clone::clone)
     }
 
     /// The name that it is surest to be found by.

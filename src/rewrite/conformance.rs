@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::pattern::Slot;
-use super::script::{Binding, Condition, Helpers, Sandbox, Variable, Vocabulary};
+use super::script::{Binding, Condition, Helpers, Loading, Sandbox, Variable, Vocabulary};
 use super::world::World;
 use crate::diagnostic::Result;
 use crate::graph::{Direction, Graph, Metamodel, Multiplicity, TypeId};
@@ -19,7 +19,7 @@ impl Conformance {
     pub fn new(metamodel: &Arc<Metamodel>) -> Result<Self> {
         let mut this = Self { sandbox: None, constraints: Vec::new() };
         if metamodel.types().any(|(_, ty)| !ty.constraints.is_empty()) {
-            let sandbox = Sandbox::new(metamodel, Vocabulary::default(), &Helpers::default())?;
+            let sandbox = Sandbox::new(metamodel, Vocabulary::default(), &Helpers::default(), Loading::Checked)?;
             for (id, ty) in metamodel.types() {
                 let it = [Variable { name: "it".into(), binding: Binding::Label(Slot::first(ty.is_edge()), Some(id)) }];
                 for constraint in &ty.constraints {

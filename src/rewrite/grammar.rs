@@ -6,7 +6,7 @@ use super::Conformance;
 use super::agenda::Watchers;
 use super::control::Control;
 use super::rule::Rule;
-use super::script::{Helpers, Sandbox, Script, Vocabulary};
+use super::script::{Helpers, Loading, Sandbox, Script, Vocabulary};
 use super::syntax::GrammarSyntax;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::graph::{Metamodel, TypeId, Value};
@@ -90,6 +90,15 @@ impl std::fmt::Debug for Grammar {
 impl Grammar {
     /// `files` are a grammar and those that extend it, each overriding what is before it by name.
     pub fn compile(files: &[GrammarFile], metamodel: &Arc<Metamodel>, helpers: &Helpers) -> Result<Self> {
+        Self::load(&files.iter().collect::<Vec<_>>(), metamodel, helpers, Loading::Checked)
+    }
+
+    pub(crate) fn load(
+        files: &[&GrammarFile],
+        metamodel: &Arc<Metamodel>,
+        helpers: &Helpers,
+        loading: Loading,
+    ) -> Result<Self> {
         let (mut params, mut variables, mut sections, mut rules) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut must_handle = Vec::new();
         for file @ GrammarFile { source, syntax } in files {
@@ -111,8 +120,12 @@ impl Grammar {
         let ((param_names, params), (variable_names, mut variables)): ((_, Vec<_>), (_, Vec<_>)) =
             (params.into_iter().unzip(), variables.into_iter().unzip());
         let sections = sections.into_iter().map(|(name, ())| name).collect();
-        let sandbox =
-            Sandbox::new(metamodel, Vocabulary { params: param_names, variables: variable_names, sections }, helpers)?;
+        let sandbox = Sandbox::new(
+            metamodel,
+            Vocabulary { params: param_names, variables: variable_names, sections },
+            helpers,
+            loading,
+        )?;
         let action = |pick: fn(&GrammarSyntax) -> &Option<Name>| {
             let code =
                 files.iter().rev().find_map(|file| Some(Code::quoted(pick(&file.syntax).as_ref()?, &file.source)));
@@ -130,7 +143,7 @@ impl Grammar {
             .rev()
             .find_map(|file| Some(Control::compile(file.syntax.control.as_ref()?, &rules, &file.source, &sandbox)));
         Ok(Self {
-            name: files.last().map_or("", GrammarFile::name).to_owned(),
+            name: files.last().map_or("", |file| file.name()).to_owned(),
             conformance: Conformance::new(metamodel)?,
             must_handle,
             control: control.transpose()?,

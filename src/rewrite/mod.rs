@@ -20,6 +20,7 @@ mod trigger;
 mod workbench;
 mod world;
 
+pub(crate) use self::script::Loading;
 pub use conformance::Conformance;
 pub use emitted::Emitted;
 pub use grammar::{Grammar, GrammarFile};

@@ -26,7 +26,8 @@ impl Sandbox {
         let over_limit = |what: String| span.error(format!("this script {what}")).limit();
         match error {
             EvalAltResult::ErrorInFunctionCall(name, _, inner, _) => {
-                let helper = self.helpers.iter().find(|((known, _), _)| *known == name).map(|(_, code)| &**code);
+                let helper = self.helpers.iter().find(|((known, _), _)| *known == name).map(|(_, code)| code);
+                let helper = helper.or_else(|| self.deferred.file_of(&name)).map(|code| &**code);
                 let error = self.runtime_error(*inner, helper.unwrap_or(code));
                 let called = format!("called from {span:?}");
                 if helper.is_some() && !error.hints().contains(&called) { error.hint(called) } else { error }

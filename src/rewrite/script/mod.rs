@@ -2,18 +2,20 @@
 
 mod changes;
 mod checks;
+mod deferred;
 mod errors;
 mod host;
 mod native;
 mod values;
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use rhai::packages::{Package, StandardPackage};
 use rhai::{AST, Dynamic, Engine, Module, Scope};
 use rustc_hash::FxHashMap;
 
+use self::deferred::Deferred;
 pub(super) use self::host::Dependency;
 use self::host::{Access, with_access};
 pub(super) use self::native::{Expression, Operator, Read, Scalar};
@@ -40,6 +42,15 @@ pub struct Helpers {
     pub modules: Vec<Arc<Module>>,
     /// Rhai files.
     pub files: Vec<Arc<Source>>,
+}
+
+/// When scripts are parsed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Loading {
+    /// At once, and checked for mistakes.
+    Checked,
+    /// Each when it first runs, and never checked: for files that a test has loaded the other way.
+    Trusted,
 }
 
 /// The names that a grammar declares.
@@ -89,13 +100,22 @@ impl Variable {
 pub(super) type Rows<'a> = (&'a [Each], &'a [Vec<Instance>]);
 
 pub(super) struct Script {
-    ast: AST,
+    ast: OnceLock<Result<AST>>,
     code: Code,
     /// The variables that it mentions.
     inputs: Vec<(rhai::ImmutableString, Binding)>,
 }
 
 impl Script {
+    fn new(code: Code, ast: Option<AST>, variables: &[Variable]) -> Self {
+        let mentioned = variables.iter().filter(|variable| mentions(&code.text, &variable.name));
+        Self {
+            ast: ast.map_or_else(OnceLock::new, |ast| Ok(ast).into()),
+            inputs: mentioned.map(|variable| (variable.name.as_str().into(), variable.binding)).collect(),
+            code,
+        }
+    }
+
     pub fn span(&self) -> Span {
         self.code.span.clone()
     }
@@ -128,15 +148,22 @@ pub(super) struct Sandbox {
     engine: Engine,
     metamodel: Arc<Metamodel>,
     vocabulary: Vocabulary,
-    /// The names of the standard and the host functions.
+    loading: Loading,
+    /// The names of the standard and the host functions, if scripts are checked.
     functions: Vec<rhai::Identifier>,
     /// The file of each helper function, by name and number of parameters.
     helpers: FxHashMap<(String, usize), Arc<Code>>,
+    deferred: Deferred,
     reads_trace_links: AtomicBool,
 }
 
 impl Sandbox {
-    pub fn new(metamodel: &Arc<Metamodel>, vocabulary: Vocabulary, helpers: &Helpers) -> Result<Self> {
+    pub fn new(
+        metamodel: &Arc<Metamodel>,
+        vocabulary: Vocabulary,
+        helpers: &Helpers,
+        loading: Loading,
+    ) -> Result<Self> {
         // Rhai is built without modules and without a clock, so scripts reach no file and no time.
         let mut engine = Engine::new_raw();
         engine
@@ -157,29 +184,45 @@ impl Sandbox {
             .on_debug(|text, _, _| eprintln!("{text}"));
         helpers.modules.iter().for_each(|module| _ = engine.register_global_module(Arc::clone(module)));
         let mut sandbox = Self {
-            functions: engine.collect_fn_metadata(None, |function| Some(function.metadata.name.clone()), true),
+            loading,
+            functions: Vec::new(),
             engine,
             metamodel: Arc::clone(metamodel),
             vocabulary,
             helpers: FxHashMap::default(),
+            deferred: Deferred::default(),
             reads_trace_links: AtomicBool::new(false),
         };
-        let mut files = Vec::new();
-        for source in &helpers.files {
-            let code = Arc::new(Code::file(source));
-            let ast = sandbox.parse(&code, &[])?;
+        let files = helpers.files.iter().map(|source| Arc::new(Code::file(source)));
+        match loading {
+            Loading::Checked => sandbox.load_helpers(files)?,
+            Loading::Trusted => files.for_each(|file| sandbox.defer_helpers(&file)),
+        }
+        Ok(sandbox)
+    }
+
+    fn load_helpers(&mut self, files: impl Iterator<Item = Arc<Code>>) -> Result<()> {
+        self.functions = self.engine.collect_fn_metadata(None, |function| Some(function.metadata.name.clone()), true);
+        let mut parsed = Vec::new();
+        for code in files {
+            self.note_trace_readers(&code);
+            let ast = self.parse(&code, std::iter::empty())?;
             if let Some(statement) = ast.statements().first() {
                 return Err(errors::locate(&code, statement.position()).error("a helper file holds only functions"));
             }
-            sandbox.helpers.extend(
+            self.helpers.extend(
                 ast.iter_functions()
                     .map(|function| ((function.name.to_owned(), function.params.len()), Arc::clone(&code))),
             );
-            sandbox.engine.register_global_module(Arc::clone(ast.shared_lib()));
-            files.push((ast, code));
+            self.engine.register_global_module(Arc::clone(ast.shared_lib()));
+            parsed.push((ast, code));
         }
-        files.iter().try_for_each(|(ast, code)| sandbox.check(ast, code, &[]))?;
-        Ok(sandbox)
+        parsed.iter().try_for_each(|(ast, code)| self.check(ast, code, &[]))
+    }
+
+    fn defer_helpers(&mut self, file: &Arc<Code>) {
+        self.note_trace_readers(file);
+        self.helpers.extend(self.deferred.add(file).into_iter().map(|signature| (signature, Arc::clone(file))));
     }
 
     pub fn metamodel(&self) -> &Arc<Metamodel> {
@@ -203,30 +246,39 @@ impl Sandbox {
         })
     }
 
-    fn parse(&self, code: &Code, variables: &[Variable]) -> Result<AST> {
-        let names = variables.iter().map(|variable| variable.name.as_str()).chain(host::GLOBALS);
-        let mut scope = Scope::new();
-        names.clone().for_each(|name| _ = scope.push(name, ()));
+    fn note_trace_readers(&self, code: &Code) {
         if host::TRACE_READERS.iter().any(|reader| mentions(&code.text, reader)) {
             self.reads_trace_links.store(true, Ordering::Relaxed);
         }
-        self.engine.compile_with_scope(&scope, &code.text).map_err(|error| errors::syntax(&error, code, names))
+    }
+
+    fn parse<'a>(&self, code: &Code, variables: impl Iterator<Item = &'a str> + Clone) -> Result<AST> {
+        let names = variables.chain(host::GLOBALS);
+        let ast = self.engine.compile_with_scope(&scope_of(names.clone()), &code.text);
+        ast.map_err(|error| errors::syntax(&error, code, names))
+    }
+
+    /// Parses a script at once, and returns it with what `look` sees in it.
+    fn inspect<T>(&self, code: Code, variables: &[Variable], look: impl FnOnce(&AST) -> T) -> Result<(Script, T)> {
+        self.note_trace_readers(&code);
+        let ast = self.parse(&code, variables.iter().map(|variable| variable.name.as_str()))?;
+        let (seen, is_checked) = (look(&ast), self.loading == Loading::Checked);
+        if is_checked {
+            self.check(&ast, &code, variables)?;
+        }
+        Ok((Script::new(code, is_checked.then_some(ast), variables), seen))
     }
 
     pub fn compile(&self, code: Code, variables: &[Variable]) -> Result<Script> {
-        let ast = self.parse(&code, variables)?;
-        self.check(&ast, &code, variables)?;
-        let mentioned = variables.iter().filter(|variable| mentions(&code.text, &variable.name));
-        Ok(Script {
-            ast,
-            inputs: mentioned.map(|variable| (variable.name.as_str().into(), variable.binding)).collect(),
-            code,
-        })
+        if self.loading == Loading::Checked {
+            return Ok(self.inspect(code, variables, |_| ())?.0);
+        }
+        self.note_trace_readers(&code);
+        Ok(Script::new(code, None, variables))
     }
 
     pub fn condition(&self, code: Code, variables: &[Variable]) -> Result<Condition> {
-        let script = self.compile(code, variables)?;
-        let parts = self.native_conjuncts(&script.ast, variables);
+        let (script, parts) = self.inspect(code, variables, |ast| self.native_conjuncts(ast, variables))?;
         Ok(Condition {
             is_all_native: parts.iter().all(Option::is_some),
             native: parts.into_iter().flatten().collect(),
@@ -235,16 +287,22 @@ impl Sandbox {
     }
 
     pub fn computed(&self, code: Code, variables: &[Variable]) -> Result<Computed> {
-        let script = self.compile(code, variables)?;
-        Ok(Computed { native: self.native_whole(&script.ast, variables), script })
+        let (script, native) = self.inspect(code, variables, |ast| self.native_whole(ast, variables))?;
+        Ok(Computed { script, native })
+    }
+
+    fn runnable<'a>(&self, script: &'a Script) -> Result<&'a AST> {
+        let Script { ast, code, inputs } = script;
+        let parse = || self.parse(code, inputs.iter().map(|(name, _)| name.as_str()));
+        ast.get_or_init(|| self.deferred.link(&self.engine, parse()?, &code.text)).as_ref().map_err(Clone::clone)
     }
 
     fn evaluate(&self, script: &Script, mut access: Access<'_>, ids: &[u32], rows: Rows<'_>) -> Result<Dynamic> {
-        let mut scope = Scope::new();
+        let (ast, mut scope) = (self.runnable(script)?, Scope::new());
         for (name, binding) in &script.inputs {
             scope.push_dynamic(name.clone(), values::bound(*binding, ids, rows, &mut access));
         }
-        with_access(access, || self.engine.eval_ast_with_scope(&mut scope, &script.ast))
+        with_access(access, || self.engine.eval_ast_with_scope(&mut scope, ast))
             .map_err(|error| self.runtime_error(*error, &script.code))
     }
 
@@ -296,6 +354,22 @@ impl Sandbox {
     }
 }
 
+fn scope_of<'a>(names: impl IntoIterator<Item = &'a str>) -> Scope<'static> {
+    let mut scope = Scope::new();
+    names.into_iter().for_each(|name| _ = scope.push(name, ()));
+    scope
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_in_word(c)).filter(|word| !word.is_empty())
+}
+
 fn mentions(text: &str, name: &str) -> bool {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+    let is_whole = |at: usize| !text[..at].ends_with(is_in_word) && !text[at + name.len()..].starts_with(is_in_word);
+    // `contains` is vectorised, and settles most cases.
+    text.contains(name) && text.match_indices(name).any(|(at, _)| is_whole(at))
 }
