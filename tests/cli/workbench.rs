@@ -196,6 +196,32 @@ fn the_shipped_rules_and_the_examples_have_no_warning() {
     }
 }
 
+/// As shipped they are trusted, so their scripts are checked here or nowhere.
+#[test]
+fn the_shipped_rules_load_as_a_users_own() {
+    let library = regraft::pipeline::Library::new(&[concat!(env!("CARGO_MANIFEST_DIR"), "/rules").into()]).unwrap();
+    for listed in library.listing().iter().filter(|listed| listed.is_shipped && listed.holds.contains(&"rule set")) {
+        library.grammar(&listed.name).unwrap();
+    }
+}
+
+#[test]
+fn the_shipped_rules_say_the_same_as_a_users_own() {
+    let desk = Desk::new();
+    desk.copy("rules", "copies");
+    let [shipped, own] = ["", " --rules copies"].map(|rules| desk.run(&format!("check examples{rules}")).stdout);
+    assert!(shipped.contains("deadlock"));
+    assert_eq!(shipped, own);
+}
+
+#[test]
+fn a_shipped_rule_set_is_checked_against_the_users_helpers() {
+    let desk = Desk::new();
+    desk.write("kernel/helpers.rhai", "fn unrelated() {}");
+    let ran = desk.run("check examples/order/order.uml --rules kernel");
+    assert!(ran.stderr.contains("unknown function"), "{}", ran.transcript());
+}
+
 const LEND: [&str; 2] = [
     r#"name: "lend", params: { "most": 250 }, lhs: (nodes: { "s": "Shelf", "b": "Book" }, edges: { "h": ("s", "Holds", "b") }, when: "b.pages <= most"),
         rhs: (delete: ["h"], retype: { "b": "Novel" }, nodes: { "r": "Reader" }, edges: { "g": ("r", "Holds", "b") }, set: { "b.state": "\"lent\"", "r.name": "\"<Ann>\"" }),
