@@ -146,35 +146,45 @@ impl Graph {
     }
 
     /// The same graph, with the same ids, under a metamodel that has its types by name.
-    pub fn into_metamodel(self, metamodel: &Arc<Metamodel>) -> Result<Self> {
+    pub fn into_metamodel(mut self, metamodel: &Arc<Metamodel>) -> Result<Self> {
         if Arc::ptr_eq(self.metamodel(), metamodel) {
             return Ok(self);
         }
         let mut graph = Self::new(metamodel);
         let types: Vec<_> = self.metamodel().types().map(|(_, ty)| metamodel.any_type(&ty.name)).collect();
         let attributes: Vec<_> = self.metamodel().attributes().map(|(_, name)| metamodel.attribute_id(name)).collect();
+        let has_same_row = |((_, old), new): ((_, &Type), &Result<TypeId>)| {
+            let [old, new] = [Some(old), new.as_ref().ok().map(|&new| &metamodel[new])]
+                .map(|ty| ty.into_iter().flat_map(|ty| &ty.attributes).map(|it| (&it.name, &it.kind)));
+            old.eq(new)
+        };
+        let same_rows: Vec<_> = self.metamodel().types().zip(&types).map(has_same_row).collect();
         let nodes = (0..self.node_bound()).map(|node| Element::Node(NodeId(node)));
         let elements = nodes.chain((0..self.edge_bound()).map(|edge| Element::Edge(EdgeId(edge))));
-        let mut copy = |element| -> Result<()> {
-            let ty = types[self.type_of(element).index()].clone()?;
+        let mut transfer = |from: &mut Self, element| -> Result<()> {
+            let old = from.type_of(element).index();
+            let ty = types[old].clone()?;
             match element {
                 Element::Node(_) => graph.add_node(ty).map(drop)?,
-                Element::Edge(edge) if !self.contains(edge) => {
-                    graph.add_deleted_edge(self.source(edge), ty, self.target(edge))?
+                Element::Edge(edge) if !from.contains(edge) => {
+                    graph.add_deleted_edge(from.source(edge), ty, from.target(edge))?
                 }
-                Element::Edge(edge) => graph.add_edge(self.source(edge), ty, self.target(edge)).map(drop)?,
+                Element::Edge(edge) => graph.add_edge(from.source(edge), ty, from.target(edge)).map(drop)?,
             }
-            for attribute in &self.declaration(element).attributes {
-                let Some(value) = self.value(element, attribute.id).cloned() else { continue };
+            if same_rows[old] {
+                graph.values_mut(element).swap_with_slice(from.values_mut(element));
+                return Ok(());
+            }
+            for (attribute, value) in from.declaration(element).attributes.iter().zip(from.values(element)) {
                 match attributes[attribute.id.index()] {
-                    Some(id) => graph.set_value(element, id, value).map(drop)?,
-                    None => graph.set(element, &attribute.name, value)?,
+                    Some(id) => graph.set_value(element, id, value.clone()).map(drop)?,
+                    None => graph.set(element, &attribute.name, value.clone())?,
                 }
             }
             Ok(())
         };
         for element in elements.clone() {
-            copy(element).map_err(|error| error.at(self.span(element)))?;
+            transfer(&mut self, element).map_err(|error| error.at(self.span(element)))?;
         }
         for element in elements.filter(|&element| !self.contains(element)) {
             match element {

@@ -140,6 +140,12 @@ impl Graph {
         &self.values[row..][..self.metamodel[ty].attributes.len()]
     }
 
+    /// The caller must keep to the attributes' kinds.
+    pub(super) fn values_mut(&mut self, element: Element) -> &mut [Value] {
+        let (ty, row) = self.row(element);
+        &mut self.values[row..][..self.metamodel[ty].attributes.len()]
+    }
+
     /// An attribute by its place in the element's row.
     #[inline(always)]
     pub(crate) fn value_in(&self, element: Element, column: usize) -> &Value {
