@@ -24,3 +24,12 @@ fn regions_left(flow) {
 fn is_driven(node) {
     node.out_degree("Driven") > 0
 }
+
+fn is_reached(node, listener) {
+    node.outgoing("ReachedFrom").some(|note| note.target == listener)
+}
+
+// Whether a node needs a token or a signal that no listener's event brings about.
+fn depends_on_the_rest(node) {
+    (node.incoming("Flow") + node.incoming("Reads")).some(|edge| is_driven(edge.source))
+}

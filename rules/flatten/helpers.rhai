@@ -20,6 +20,11 @@ fn is_beyond(node, whole) {
     count_around(node, |around| around == whole) == 0 && !node.outgoing("PinOf").some(|link| link.target == whole)
 }
 
+// How many of these are control flows across the border of `whole`.
+fn crossings(flows, whole) {
+    flows.filter(|flow| !flow.is_a("ObjectFlow") && (is_beyond(flow.source, whole) || is_beyond(flow.target, whole))).len()
+}
+
 // A node of a called activity is only the pattern for its copies.
 fn is_pattern(node) {
     count_around(node, |around| around.is_a("Activity")) > 0
@@ -32,7 +37,7 @@ fn depth(node, activity) {
 
 // Leads a flow that crosses an expansion region's border through a new pin.
 fn through_pin(flow, kind, region) {
-    let pin = add_node(kind, flow);
+    let pin = add_node(kind, region);
     add_edge(pin, "PinOf", region, flow);
     reroute(flow, flow.source, pin);
     add_edge(pin, "ObjectFlow", flow.target, flow);
@@ -41,7 +46,7 @@ fn through_pin(flow, kind, region) {
 // The node by which a structured node's contents see one of its pins.
 fn parameter_for(pin, kind, whole) {
     pin.parameter = `pin ${pin.index}`;
-    let node = add_node(kind, pin);
+    let node = add_node(kind, whole);
     node.name = pin.name;
     node.parameter = pin.parameter;
     add_edge(node, "In", whole);

@@ -110,17 +110,16 @@ fn is_round(node) {
     noted(node, "In")?.is_a("Expansion") ?? false
 }
 
+// Whether an action gives more than data that is only kept.
+fn leads_on(action) {
+    let is_kept = |flow| flow.target.is_a("DataStore") || flow.target.is_a("Object") && !has_way_out(flow.target);
+    ([action] + pins(action, "OutputPin")).some(|giver| !giver.outgoing("Flow").all(is_kept))
+}
+
 // One handler may serve several nodes, so each keeps a token of its own until the handler has run.
 fn hand_to(handler, thrown, resume) {
-    let entry = handler.incoming("Flow").map(|flow| flow.source).find(|node| node.is_a("Catch"));
-    if entry == () {
-        entry = beside(handler, "Catch");
-        connect(entry, handler);
-        if !has_way_out(handler) {
-            connect(handler, store(handler, "Latch", "control", handler));
-        }
-    }
-    let handled = handler.outgoing("Flow").map(|flow| flow.target).find(|node| node.is_a("Latch"));
+    let entry = noted(handler, "Entry");
+    let handled = noted(handler, "Handled");
     if handled == () {
         return connect(thrown, entry);
     }

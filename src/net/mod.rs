@@ -5,6 +5,7 @@ mod arcs;
 mod dependence;
 mod from_graph;
 mod inquiries;
+mod litter;
 mod pile_up;
 mod ranking;
 mod reduction;

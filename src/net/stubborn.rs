@@ -5,6 +5,8 @@ use super::dependence::{GAIN, LOSS};
 use super::topology::Topology;
 use super::{Net, PlaceId, Transition, TransitionId, Watch, weight};
 
+const MAX_SEEDS: usize = 16;
+
 /// Some of the transitions around a place.
 #[derive(Clone, Copy)]
 enum Side {
@@ -55,6 +57,16 @@ impl Stubborn {
             }
             best = smaller;
         }
+        // Resets and tests tie far parts of a net together, so there the furthest is no better than any other.
+        let mut untried = if topology.onlookers.is_empty() { Vec::new() } else { best.clone() };
+        untried.truncate(MAX_SEEDS);
+        while let Some(member) = untried.pop().filter(|_| best.len() > 1) {
+            let smaller = self.around(member, net, topology, tokens);
+            if smaller.len() < best.len() {
+                untried.retain(|other| smaller.contains(other));
+                best = smaller;
+            }
+        }
         best
     }
 
@@ -97,7 +109,12 @@ impl Stubborn {
             return true;
         }
         let lacking = transition.inputs.iter().filter(|&&(place, weight)| tokens(place) < weight);
-        if let Some(&(place, _)) = lacking.min_by_key(|&&(place, _)| topology.producers[place as usize].len()) {
+        let cost =
+            |&&(place, _): &&(PlaceId, u32)| match self.opened[place as usize][Side::Givers as usize] == self.round {
+                true => 0,
+                false => topology.producers[place as usize].len(),
+            };
+        if let Some(&(place, _)) = lacking.min_by_key(cost) {
             self.open(place, Side::Givers, net, topology);
         } else if let Some(place) = marked().next() {
             self.open(place, Side::Drainers, net, topology);

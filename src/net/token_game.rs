@@ -3,6 +3,7 @@
 //! With one bit, a second token is an overflow. With more, the highest count stands for "this many
 //! or more", so an unbounded net has finitely many states, and taking from a full place is inexact.
 
+use super::litter::Litter;
 use super::stubborn::Stubborn;
 use super::topology::Topology;
 use super::{Net, PlaceId, Transition, TransitionId, weight};
@@ -71,7 +72,9 @@ pub(super) struct TokenGame<'a> {
     packing: Packing,
     /// None explores every interleaving.
     stubborn: Option<Stubborn>,
+    litter: Option<Litter>,
     may_loop: bool,
+    may_end: bool,
     /// By transition: the lower, the sooner it is tried; and what it adds to each place.
     rank: Vec<u32>,
     changes: Vec<Vec<(PlaceId, i64)>>,
@@ -113,6 +116,8 @@ impl<'a> TokenGame<'a> {
             packing,
             stubborn: reduce.then(|| Stubborn::new(net, aim == Aim::PileUps)),
             may_loop: topology.has_tests || topology.on_cycle.contains(&true),
+            may_end: net.transitions.iter().any(|transition| transition.ends),
+            litter: reduce.then(|| Litter::of(net, topology)).flatten(),
             rank,
             changes: changes.collect(),
             enabled: Vec::new(),
@@ -166,6 +171,10 @@ impl<'a> TokenGame<'a> {
                 set(place, count);
             }
             resets.iter().for_each(|&place| set(place, weight(outputs, place).into()));
+            if let Some(litter) = &mut self.litter {
+                let unwanted = litter.after(transition, self.net, self.topology, |place| packing.get(next, place));
+                unwanted.into_iter().for_each(|place| packing.set(next, place, 0));
+            }
         }
     }
 }
@@ -179,7 +188,7 @@ impl StateSpace for TokenGame<'_> {
 
     /// Not if a stop is always within reach, since a step that was put off would still be enabled there.
     fn may_put_off_for_ever(&self) -> bool {
-        let ends_go_on = self.topology.has_tests && self.aim != Aim::Stops;
+        let ends_go_on = self.topology.has_tests && self.aim != Aim::Stops && self.may_end;
         self.stubborn.is_some() && (ends_go_on || !self.topology.can_always_stop)
     }
 

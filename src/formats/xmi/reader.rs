@@ -55,7 +55,7 @@ pub(super) fn read_activities<'a>(
     edges.into_iter().try_for_each(|edge| reader.add_flow(edge))?;
     reader.add_links(&others)?;
     reader.add_parameters(&others)?;
-    reader.ignore_stereotypes();
+    reader.apply_stereotypes()?;
     Ok(reader.bodies)
 }
 
@@ -195,12 +195,18 @@ impl<'a> Reader<'a, '_> {
         self.document.find(application.attributes().find(|(key, _)| key.starts_with("base_"))?.1)
     }
 
-    fn ignore_stereotypes(&mut self) {
+    fn apply_stereotypes(&mut self) -> Result<()> {
         for application in self.document.root.children().filter(|&it| roles::is_behavioural_stereotype(it)) {
-            if let Some(activity) = self.stereotyped(application).and_then(|base| self.places.of(base).activity) {
+            let Some(base) = self.stereotyped(application) else { continue };
+            let pin = self.nodes[base.index].filter(|node| node.kind == NodeKind::InputPin);
+            // Such a pin keeps its last value from one run to the next, so its action need not wait for one.
+            if let Some(pin) = pin.filter(|_| application.local_tag() == "bufferd") {
+                self.bodies[pin.activity].activity.model.graph.set(pin.id, "optional", true)?;
+            } else if let Some(activity) = self.places.of(base).activity {
                 let message = format!("the stereotype «{}» is not honoured", application.local_tag());
                 self.bodies[activity].activity.ignore(application.origin(), message);
             }
         }
+        Ok(())
     }
 }

@@ -182,7 +182,7 @@ impl Game {
             );
             stack.extend(it.handler.into_iter().chain(it.owner.filter(|_| it.is("InputPin"))));
             let accepts =
-                |&other: &usize| it.is("Send") && self.node(other).is("Accept") && self.node(other).label == it.label;
+                |&other: &usize| it.is("Send") && self.is_listener(other) && self.node(other).label == it.label;
             stack.extend((0..self.model.nodes.len()).filter(accepts));
         }
         seen
@@ -264,7 +264,9 @@ impl Game {
                 self.inputs(join).into_iter().partition(|&flow| state.contains_key(&Spot::Flow(flow)));
             let can_come =
                 |&flow: &usize| reached.contains(&self.model.flows[flow].from) && is_open(self.model.flows[flow].from);
-            held.iter().any(|&flow| self.waiting(Spot::Flow(flow)).is_some()) && lacking.iter().any(can_come)
+            let is_own = |&flow: &usize| !self.driven.contains(&self.model.flows[flow].from);
+            let helps = |held: &usize| lacking.iter().any(|flow| can_come(flow) && (is_own(flow) || !can_come(held)));
+            held.iter().any(|held| self.waiting(Spot::Flow(*held)).is_some() && helps(held))
         })
     }
 

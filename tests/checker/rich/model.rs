@@ -97,7 +97,7 @@ impl Model {
             let attribute = match node.kind.as_str() {
                 _ if label.is_empty() => String::new(),
                 "InputPin" if label == "optional" => r#""optional": true"#.to_owned(),
-                "InputPin" | "OutputPin" if label.starts_with("set") => format!(r#""sets": {listed}"#),
+                _ if label.starts_with("set") => format!(r#""sets": {listed}, "parameter": "{label}""#),
                 "Accept" => format!(r#""signals": {listed}"#),
                 "Send" => format!(r#""signal": "{label}""#),
                 "Expansion" => format!(r#""mode": "{label}""#),
