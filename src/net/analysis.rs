@@ -11,6 +11,9 @@ use super::widening::inquire;
 use super::{Net, PileUp, PlaceId, TransitionId, Watch};
 use crate::search::{Limit, Limits};
 
+/// A net that was too large for the search for deadlocks would only use up the limit again on the warnings.
+const STATES_ONCE_UNDECIDED: usize = 100_000;
+
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     /// Shrink the net and use stubborn sets.
@@ -67,6 +70,7 @@ pub fn analyse(net: &Net, options: &Options<'_>) -> Analysis {
         mark_implied_watches(watched.to_mut(), &topology);
         Reduction::new(&watched, Preserve { stops: true, tokens: true })
     });
+    let hasty = options.within(STATES_ONCE_UNDECIDED);
     let mut analyst =
         Analyst { net, topology: &topology, shared: shared.as_ref(), options, found: Analysis::default() };
     let mut tokens = analyst.view(Preserve { stops: false, tokens: true });
@@ -77,6 +81,9 @@ pub fn analyse(net: &Net, options: &Options<'_>) -> Analysis {
         analyst.find_pile_ups(&mut tokens, &mut fired);
     }
     let is_safe = !analyst.is_done() && analyst.find_stops(&mut fired);
+    if analyst.found.undecided.iter().any(|&(question, _)| question == Question::Deadlock) {
+        analyst.options = &hasty;
+    }
     if !analyst.is_done() && !pile_ups_first && !is_safe {
         analyst.find_pile_ups(&mut tokens, &mut fired);
     }
@@ -85,6 +92,12 @@ pub fn analyse(net: &Net, options: &Options<'_>) -> Analysis {
         analyst.doubt_if_given_up();
     }
     analyst.found
+}
+
+impl Options<'_> {
+    fn within(&self, states: usize) -> Self {
+        Self { limits: Limits { max_states: self.limits.max_states.min(states), ..self.limits }, ..*self }
+    }
 }
 
 /// The net as one kind of question sees it, and the reductions that led there, the last first.
@@ -177,7 +190,7 @@ impl<'a> Analyst<'a> {
                 return;
             }
             Topology::new(&view.net).places_from(place).for_each(|place| view.net.places[place].watch = Watch::No);
-            options.limits.max_states = options.limits.max_states.min(STATES_FOR_MORE / 5);
+            options = options.within(STATES_FOR_MORE / 5);
         }
     }
 
@@ -205,8 +218,7 @@ impl<'a> Analyst<'a> {
 
     fn find_firings(&mut self, view: &View<'_>, mut fired: Firings) {
         // Most nodes can run, and short searches that head for those not yet seen show it soonest.
-        let mut short = *self.options;
-        short.limits.max_states = short.limits.max_states.min(4 * view.net.transitions.len());
+        let short = self.options.within(4 * view.net.transitions.len());
         let mut unseen = usize::MAX;
         while self.options.reduce && !fired.is_settled() && fired.unseen < std::mem::replace(&mut unseen, fired.unseen)
         {

@@ -19,6 +19,11 @@ impl Transition {
         weight(&self.inputs, place) > weight(&self.outputs, place)
     }
 
+    /// Whether it leaves one token in a place whatever was there. Two that do so commute.
+    pub fn sets(&self, place: PlaceId) -> bool {
+        weight(&self.outputs, place) == 1 && weight(&self.inputs, place) == 0 && self.resets.contains(&place)
+    }
+
     /// Whether its arcs say all about it.
     pub fn is_plain(&self) -> bool {
         !self.has_tests() && self.resets.is_empty()

@@ -1,7 +1,7 @@
 //! Stubborn sets: transitions that nothing outside the set can enable or disable, so that trying
 //! only these loses no dead state.
 
-use super::dependence::{GAIN, LOSS};
+use super::dependence::{GAIN, LOSS, Onlookers};
 use super::topology::Topology;
 use super::{Net, PlaceId, Transition, TransitionId, Watch, weight};
 
@@ -17,6 +17,8 @@ enum Side {
     Givers,
     /// Those that do not commute with a giver.
     Resenters,
+    /// All but those that set it to one token.
+    NonSetters,
 }
 
 pub(super) struct Stubborn {
@@ -24,7 +26,7 @@ pub(super) struct Stubborn {
     watching: bool,
     /// When each transition joined the set, and each side of each place did.
     joined: Vec<u64>,
-    opened: Vec<[u64; 4]>,
+    opened: Vec<[u64; 5]>,
     round: u64,
     queue: Vec<TransitionId>,
 }
@@ -34,7 +36,7 @@ impl Stubborn {
         Self {
             watching,
             joined: vec![0; net.transitions.len()],
-            opened: vec![[0; 4]; net.places.len()],
+            opened: vec![[0; 5]; net.places.len()],
             round: 0,
             queue: Vec::new(),
         }
@@ -141,15 +143,15 @@ impl Stubborn {
         if topology.onlookers.is_empty() {
             return;
         }
-        for &(place, _) in
-            transition.outputs.iter().filter(|&&(place, gives)| gives != weight(&transition.inputs, place))
-        {
-            self.open(place, Side::Resenters, net, topology);
+        for &(place, gives) in &transition.outputs {
+            if gives != weight(&transition.inputs, place) && !transition.sets(place) {
+                self.open(place, Side::Resenters, net, topology);
+            }
         }
         transition.inhibitors.iter().for_each(|&place| self.open(place, Side::Givers, net, topology));
         for &place in &transition.resets {
-            self.open(place, Side::Takers, net, topology);
-            self.open(place, Side::Givers, net, topology);
+            let sides = if transition.sets(place) { &[Side::NonSetters][..] } else { &[Side::Takers, Side::Givers] };
+            sides.iter().for_each(|&side| self.open(place, side, net, topology));
         }
         self.join(&transition.superiors);
     }
@@ -167,13 +169,20 @@ impl Stubborn {
                 topology.consumers[place].iter().filter(drains).for_each(|&consumer| self.join(&[consumer]));
             }
             Side::Resenters => {}
+            Side::NonSetters => {
+                let Onlookers { resetters, hurt } = &topology.onlookers[place];
+                let writers = topology.producers[place].iter().chain(resetters);
+                let others = writers.filter(|&&other| !net.transitions[other as usize].sets(place as PlaceId));
+                let all = others.chain(&topology.consumers[place]).chain(hurt.iter().flatten());
+                return all.for_each(|&other| self.join(&[other]));
+            }
         }
         let Some(onlookers) = topology.onlookers.get(place) else { return };
         self.join(&onlookers.resetters);
         match side {
             Side::Takers => self.join(&onlookers.hurt[LOSS]),
             Side::Resenters => self.join(&onlookers.hurt[GAIN]),
-            Side::Givers | Side::Drainers => {}
+            Side::Givers | Side::Drainers | Side::NonSetters => {}
         }
     }
 
