@@ -4,6 +4,7 @@
 
 use std::collections::VecDeque;
 
+use super::clearing::cannot_deadlock;
 use super::token_game::{Packing, TokenGame};
 use super::topology::Topology;
 use super::widening::Inquiry;
@@ -35,7 +36,8 @@ pub(super) struct Stops<'a> {
 
 impl<'a> Stops<'a> {
     pub fn new(net: &'a Net, first: bool, fired: Option<&'a mut Firings>) -> Self {
-        let seeks_livelock = net.must_stop && !Topology::new(net).can_always_stop;
+        let topology = Topology::new(net);
+        let seeks_livelock = net.must_stop && !topology.can_always_stop;
         Self {
             net,
             first,
@@ -45,7 +47,8 @@ impl<'a> Stops<'a> {
             visits_since_found: 0,
             deadlocks: Vec::new(),
             livelocks: Vec::new(),
-            deadlock_settled: false,
+            // A plain net of such a shape has been reduced to nothing already.
+            deadlock_settled: fired.is_none() && !net.is_plain() && cannot_deadlock(net, &topology),
             livelock_settled: !seeks_livelock,
             fired,
             is_safe: false,
@@ -73,7 +76,9 @@ impl Inquiry for Stops<'_> {
         self.is_possible |= waiting > 0;
         self.dead.extend((waiting > 0 && visit.certain).then_some((waiting, visit.id)));
         self.visits_since_found += usize::from(!self.dead.is_empty());
-        !self.dead.is_empty() && (self.first || !self.seeks_livelock && self.visits_since_found > STATES_FOR_MORE)
+        self.deadlock_settled && self.livelock_settled
+            || !self.dead.is_empty()
+                && (self.first || !self.seeks_livelock && self.visits_since_found > STATES_FOR_MORE)
     }
 
     fn conclude(&mut self, explorer: &mut Explorer<TokenGame<'_>>, packing: Packing, complete: bool) -> bool {

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod arcs;
+mod clearing;
 mod dependence;
 mod from_graph;
 mod inquiries;

@@ -128,6 +128,10 @@ impl<'a> TokenGame<'a> {
         }
     }
 
+    pub fn is_entangled(&self) -> bool {
+        !self.topology.onlookers.is_empty()
+    }
+
     fn find_enabled(&mut self, state: &[u64]) {
         self.enabled.clear();
         for place in self.packing.marked(state) {

@@ -8,8 +8,8 @@ use crate::search::{Explorer, Limit, Visit};
 /// What a search may spend on states that only a full place lets it imagine, or in a wide search
 /// that has filled a place after all: this many, or as many as it had before.
 const SPECULATION_BUDGET: usize = 30_000;
-/// The same for a search with two bits that has filled a place, which is common and often harmless.
-const NARROW_BUDGET: usize = 200_000;
+/// With resets and tests, tokens that pile up multiply the states. Such a search gets one part in this many of the limit.
+const SHARE_ONCE_FULL: usize = 100;
 const VISITS_BETWEEN_REPORTS: usize = 1 << 14;
 
 /// A question that a search answers.
@@ -76,9 +76,13 @@ fn explore(
         if !certain || packing.bits > 2 && explorer.space.saturated {
             last_visit.get_or_insert(visits + visits.max(SPECULATION_BUDGET));
         }
-        let is_spent =
-            last_visit == Some(visits) || explorer.space.saturated && last_visit.is_none() && visits > NARROW_BUDGET;
-        if enough || explorer.space.overflowed || is_spent {
+        if explorer.space.saturated
+            && explorer.space.is_entangled()
+            && visits > options.limits.max_states / SHARE_ONCE_FULL + SPECULATION_BUDGET
+        {
+            return Err(Limit::Tokens);
+        }
+        if enough || explorer.space.overflowed || last_visit == Some(visits) {
             break;
         }
         if visits.is_multiple_of(VISITS_BETWEEN_REPORTS) {

@@ -82,7 +82,7 @@ fn difference(library: &Library, text: &str, expected: &Answer) -> Option<String
 #[test]
 fn random_activities_with_every_element_agree_with_the_token_game() {
     let library = Library::new(&[]).unwrap();
-    let texts = seeds(400).into_par_iter().map(generate::random_activity);
+    let texts = seeds(1_000).into_par_iter().map(generate::random_activity);
     let answers: Vec<_> = texts.filter_map(|text| Some((play(&Model::parse(&text))?, text))).collect();
     let mut wrong: Vec<_> =
         answers.par_iter().filter_map(|(answer, text)| difference(&library, text, answer)).collect();
