@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use regraft::pipeline::{CheckOptions, Library, Via, check};
 
-use crate::shared::{ibm_models, shared};
+use crate::shared::{MAX_STATES, ibm_models, shared};
 
 #[test]
 #[ignore = "needs ../shared"]
@@ -13,16 +13,18 @@ fn both_routes_find_the_same_in_the_corpus_and_the_ibm_models() {
     let models: Vec<_> = files.flat_map(|file| library.read(file.unwrap().path())).flatten().collect();
     let compared = models.into_par_iter().filter(|model| {
         let [pi, net] = [Via::Pi, Via::Net].map(|via| {
-            let checked =
-                check(&library, model.clone(), &CheckOptions { via: Some(via), ..CheckOptions::default() }).ok()?;
+            let options = CheckOptions { via: Some(via), max_states: MAX_STATES, ..CheckOptions::default() };
+            let checked = check(&library, model.clone(), &options).unwrap();
             let unreachable = checked.findings.iter().filter(|finding| finding.kind.to_string() == "unreachable");
-            Some((
-                checked.summary(),
-                unreachable.flat_map(|finding| &finding.nodes).map(|node| node.id.clone()).collect::<Vec<_>>(),
-            ))
+            checked.undecided.is_empty().then(|| {
+                (
+                    checked.summary(),
+                    unreachable.flat_map(|finding| &finding.nodes).map(|node| node.id.clone()).collect::<Vec<_>>(),
+                )
+            })
         });
-        assert_eq!(pi, net, "{:?}", model.span);
-        pi.is_some()
+        // At a limit, the routes may have got differently far.
+        pi.zip(net).inspect(|(pi, net)| assert_eq!(pi, net, "{:?}", model.span)).is_some()
     });
-    assert!(compared.count() > 800);
+    assert!(compared.count() > 1_070);
 }

@@ -7,6 +7,9 @@ use regraft::pipeline::{CheckOptions, FindingKind, Library, Verdict, check};
 
 use crate::kinds;
 
+/// Enough for all of these models that any limit is enough for.
+pub const MAX_STATES: usize = 200_000;
+
 pub fn shared(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path)
 }
@@ -75,4 +78,33 @@ fn the_corpus_agrees_with_its_answers() {
         assert_eq!(found.as_slice(), &row[4..], "{}", row[0]);
         assert_ne!(checked.verdict, Verdict::Unknown);
     }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_activity_in_the_corpus_gets_a_verdict() {
+    let library = Library::new(&[]).unwrap();
+    let files = walkdir::WalkDir::new(shared("corpus/activity")).into_iter();
+    let models: Vec<_> = files.flat_map(|file| library.read(file.unwrap().path())).flatten().collect();
+    assert!(models.len() >= 355);
+    let options = CheckOptions { max_states: MAX_STATES, ..CheckOptions::default() };
+    let all = models.into_par_iter().map(|model| check(&library, model, &options).unwrap());
+    let mut unknown: Vec<_> =
+        all.filter(|checked| checked.verdict == Verdict::Unknown).map(|checked| checked.name).collect();
+    unknown.sort();
+    // Two start work without bound in parallel calls, and two are recursive.
+    assert_eq!(unknown, ["BatchRelease", "DemoCFPControl", "Factorial", "LaunchFactorialExample"]);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_listener_whose_signal_is_sent_after_it_never_runs() {
+    let library = Library::new(&[]).unwrap();
+    let models =
+        library.read(&shared("corpus/activity/papyrus/agentlab__UML-VT__Simple_Model_model/model.uml")).unwrap();
+    let model = models.into_iter().find(|model| model.name == "Activity1").unwrap();
+    let checked = check(&library, model, &CheckOptions::default()).unwrap();
+    let never = checked.findings.iter().find(|finding| finding.kind == FindingKind::Unreachable).unwrap();
+    assert!(["Action1", "Action2"].iter().all(|name| never.nodes.iter().any(|node| node.name == *name)));
+    assert!(never.nodes[0].reason.contains("sent only after it is awaited"), "{never:?}");
 }
