@@ -12,6 +12,16 @@ fn share(node) {
     let done = store(node, "Latch", "control", node);
     connect(node, done);
     connect(done, after);
+    // A region that the node has cleared is over, though its token is still on the way out.
+    for region in node.outgoing("Clears").map(|link| link.target) {
+        if !after.outgoing("Flow").some(|flow| is_within(flow.target, region)) {
+            for link in done.outgoing("Within") + after.outgoing("Within") {
+                if link.target == region {
+                    delete(link);
+                }
+            }
+        }
+    }
 }
 
 // The regions that a flow leaves, or else the first that its source is in.
@@ -32,4 +42,10 @@ fn is_reached(node, listener) {
 // Whether a node needs a token or a signal that no listener's event brings about.
 fn depends_on_the_rest(node) {
     (node.incoming("Flow") + node.incoming("Reads")).some(|edge| is_driven(edge.source))
+}
+
+// Whether a listener's event leads to an interrupt by itself.
+fn interrupts(listener) {
+    let own = listener.incoming("ReachedFrom").map(|note| note.source).filter(|node| !is_driven(node));
+    own.some(|node| node.outgoing("Clears").some(|link| link.target.is_a("Interruptible")))
 }

@@ -64,8 +64,9 @@ fn unwatched(flow) {
     flow
 }
 
+// The sink is in no scope, so a token on its way there keeps nothing running.
 fn drain(node) {
-    connect(node, beside(node, "Sink"));
+    connect(node, add_node("Sink"));
 }
 
 // The flow's own token, once `source` has passed on what was written on it.

@@ -92,14 +92,9 @@ impl Playback<'_> {
         Some(edge)
     }
 
-    /// One that the step gave itself, and that has only moved along its edge, was never there twice.
     fn take(&mut self, step: Option<usize>, edges: Vec<EdgeId>) {
-        let Some(Moment { takes, gives, .. }) = step.map(|step| &mut self.moments[step]) else { return };
-        for edge in edges {
-            match gives.iter().enumerate().filter(|&(_, &given)| given == edge).nth(1) {
-                Some((again, _)) => _ = gives.remove(again),
-                None => takes.push(edge),
-            }
+        if let Some(step) = step {
+            self.moments[step].takes.extend(edges);
         }
     }
 }

@@ -31,11 +31,16 @@ fn random_net(seed: u64) -> Net {
 /// The same, with a few resets, inhibitors and priorities.
 fn random_net_with_tests(seed: u64) -> Net {
     let (mut net, mut random) = (random_net(seed), Rng::with_seed(!seed));
-    for _ in 0..random.usize(1..5) {
+    for _ in 0..random.usize(1..7) {
         let (id, place) = (random.usize(1..net.transitions.len()), random.u32(..net.places.len() as u32));
-        let Transition { resets, inhibitors, superiors, .. } = &mut net.transitions[id];
-        match random.u32(..3) {
+        let Transition { outputs, ends, resets, inhibitors, superiors, .. } = &mut net.transitions[id];
+        match random.u32(..5) {
             0 => resets.push(place),
+            // It sets a flag, which others are likely to set too.
+            3 | 4 if !*ends => {
+                *outputs = arcs(outputs.iter().map(|&(other, _)| other).filter(|&other| other != 1).chain([1]));
+                resets.push(1);
+            }
             1 => inhibitors.push(place),
             _ => superiors.push(random.u32(..id as u32)),
         }

@@ -255,6 +255,16 @@ fn what_is_left_out_is_reported() {
 }
 
 #[test]
+fn a_buffered_pin_is_not_waited_for() {
+    let content =
+        "<node xmi:type='uml:OpaqueAction' xmi:id='a'><inputValue xmi:id='p'/><inputValue xmi:id='q'/></node>";
+    let read =
+        only(format!("<xmi:XMI>{}<p:bufferd xmi:id='s' base_Pin='p'/></xmi:XMI>", model(&activity("A", content))));
+    let optional: Vec<_> = read.graph.nodes().filter_map(|node| read.graph.get(node, "optional").cloned()).collect();
+    assert_eq!((optional, read.ignored.len()), (vec![true.into(), false.into()], 0));
+}
+
+#[test]
 fn an_edge_belongs_to_the_activity_of_its_ends() {
     let stray = "<node xmi:type='uml:InitialNode' xmi:id='i'/>
         <edge xmi:type='uml:ControlFlow' xmi:id='moved' source='a' target='b'/>

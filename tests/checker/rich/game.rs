@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::model::{Model, Node};
+use super::model::{Flow, Model, Node};
 
 const ACTIONS: &str = "Action Call Send Accept Structured Expansion Round";
 const STARTERS: &str = "Initial InputParameter";
@@ -66,7 +66,7 @@ fn unfold(source: &Model, owner: Option<usize>, into: Option<usize>, flat: &mut 
         flat.nodes.push(Node { owner: owner.or(into), region, handler, ..node.clone() });
     }
     for flow in source.flows.iter().filter(|flow| copy.contains_key(&flow.from)) {
-        flat.flows.push(super::model::Flow { from: copy[&flow.from], to: copy[&flow.to], ..flow.clone() });
+        flat.flows.push(Flow { from: copy[&flow.from], to: copy[&flow.to], ..flow.clone() });
     }
     for (&original, &made) in &copy {
         match source.nodes[original].kind.as_str() {
@@ -259,27 +259,38 @@ impl Game {
         let is_join = |node| self.node(node).is("Join Fork") || self.node(node).is(ACTIONS);
         let is_open = |node| !(self.driven.contains(&node) && is_join(node) && self.inputs(node).len() > 1);
         let reached = self.reach(vec![listener], is_open);
+        let is_own_interrupt =
+            |flow: &Flow| flow.interrupts && reached.contains(&flow.from) && !self.driven.contains(&flow.from);
+        let interrupts = self.model.flows.iter().any(is_own_interrupt);
         reached.iter().filter(|&&node| is_join(node)).any(|&join| {
-            let (held, lacking): (Vec<_>, Vec<_>) =
+            let (mut held, lacking): (Vec<_>, Vec<_>) =
                 self.inputs(join).into_iter().partition(|&flow| state.contains_key(&Spot::Flow(flow)));
+            let filled = self.pins(join, "InputPin").into_iter().filter(|&pin| state.contains_key(&Spot::Ready(pin)));
+            held.extend(filled.flat_map(|pin| self.inputs(pin)));
             let can_come =
                 |&flow: &usize| reached.contains(&self.model.flows[flow].from) && is_open(self.model.flows[flow].from);
             let is_own = |&flow: &usize| !self.driven.contains(&self.model.flows[flow].from);
-            let helps = |held: &usize| lacking.iter().any(|flow| can_come(flow) && (is_own(flow) || !can_come(held)));
+            let helps = |held: &usize| {
+                lacking.iter().any(|flow| can_come(flow) && (is_own(flow) || !can_come(held) && !interrupts))
+            };
             held.iter().any(|held| self.waiting(Spot::Flow(*held)).is_some() && helps(held))
         })
     }
 
     fn listens(&self, listener: usize, state: &State) -> bool {
         let part = &self.reach(vec![listener], |node| !self.driven.contains(&node)) - &self.driven;
-        let is_in_part = |spot: &Spot| matches!(spot, Spot::Flow(flow) if part.contains(&self.model.flows[*flow].from));
+        let is_in_part = |spot: &Spot| match *spot {
+            Spot::Flow(flow) => part.contains(&self.model.flows[flow].from),
+            Spot::Ready(node) | Spot::Running(node) => part.contains(&node),
+            _ => false,
+        };
         let region_runs = |region: usize| {
             let is_entered = self
                 .model
                 .flows
                 .iter()
                 .any(|flow| self.is_inside(flow.to, region) && !self.is_inside(flow.from, region))
-                || (0..self.model.nodes.len()).any(|node| self.is_inside(node, region) && self.starts(node));
+                || (0..self.model.nodes.len()).any(|node| self.node(node).region == Some(region) && self.starts(node));
             !is_entered
                 || state.keys().any(|&spot| self.waiting(spot).is_some_and(|(node, _)| self.is_inside(node, region)))
         };
