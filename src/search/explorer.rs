@@ -1,8 +1,8 @@
 //! Visits states depth first, one at a time, so that the caller decides when it has seen enough.
 
 use std::collections::VecDeque;
-use std::time::Instant;
 
+use super::edge_index::EdgeIndex;
 use super::store::Store;
 use super::{Effect, Limit, Limits, StateId, StateSpace, Step, Successors};
 
@@ -150,7 +150,7 @@ impl<S: StateSpace> Explorer<S> {
             Err(Limit::States)
         } else if bytes > Limits::MAX_BYTES {
             Err(Limit::Memory)
-        } else if reads_clock && self.limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if reads_clock && self.limits.is_late() {
             Err(Limit::Time)
         } else {
             Ok(())
@@ -190,31 +190,5 @@ impl<S: StateSpace> Explorer<S> {
                 }
             }
         }
-    }
-}
-
-/// Edges, grouped by one of their ends.
-pub(super) struct EdgeIndex {
-    starts: Vec<u32>,
-    edges: Vec<u32>,
-}
-
-impl EdgeIndex {
-    pub fn new(edges: &[Edge], states: usize, end: fn(&Edge) -> StateId) -> Self {
-        let mut starts = vec![0; states + 1];
-        edges.iter().for_each(|edge| starts[end(edge) as usize] += 1);
-        (1..starts.len()).for_each(|state| starts[state] += starts[state - 1]);
-        let mut grouped = vec![0; edges.len()];
-        for (index, edge) in edges.iter().enumerate().rev() {
-            starts[end(edge) as usize] -= 1;
-            grouped[starts[end(edge) as usize] as usize] = index as u32;
-        }
-        Self { starts, edges: grouped }
-    }
-
-    pub fn at(&self, state: StateId) -> impl DoubleEndedIterator<Item = usize> + '_ {
-        self.edges[self.starts[state as usize] as usize..self.starts[state as usize + 1] as usize]
-            .iter()
-            .map(|&edge| edge as usize)
     }
 }

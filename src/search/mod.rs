@@ -1,5 +1,7 @@
-//! Explores a state space. Knows only the [`StateSpace`] trait.
+//! Explores a state space, and compares two. Knows only the [`StateSpace`] trait and the [`Lts`].
 
+mod edge_index;
+mod equivalence;
 mod explorer;
 mod store;
 mod traps;
@@ -7,6 +9,7 @@ mod traps;
 use std::fmt;
 use std::time::Instant;
 
+pub use equivalence::{Label, Lts, bisimilar};
 pub use explorer::{Explorer, Visit};
 pub use traps::Trap;
 
@@ -70,6 +73,10 @@ pub struct Limits {
 
 impl Limits {
     pub const MAX_BYTES: usize = 4 << 30;
+
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
 }
 
 impl Default for Limits {

@@ -6,7 +6,7 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use super::explorer::EdgeIndex;
+use super::edge_index::EdgeIndex;
 use super::{Explorer, StateId, StateSpace, Step};
 
 /// States that all lead to each other and to no stop.

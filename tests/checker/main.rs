@@ -1,5 +1,6 @@
 //! The whole path from diagram to findings, against a token game played naively.
 
+mod bisimulation;
 mod diagram;
 mod mwb;
 mod nets;
