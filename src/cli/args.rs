@@ -27,6 +27,9 @@ pub enum Verb {
     /// Repair the usual slips, and check the result
     #[command(after_help = "Example: regraft fix order.uml -o repaired.uml")]
     Fix(super::fix::Fix),
+    /// Say whether two models, or two readings of one, behave the same
+    #[command(after_help = "Example: regraft compare order.uml order.puml")]
+    Compare(super::compare::Compare),
     /// Write a model in a checker's notation
     #[command(after_help = "Example: regraft translate order.uml --to mwb -o order.mwb")]
     Translate(Translate),
@@ -68,6 +71,15 @@ pub enum Via {
     Net,
 }
 
+impl From<Via> for pipeline::Via {
+    fn from(via: Via) -> Self {
+        match via {
+            Via::Pi => Self::Pi,
+            Via::Net => Self::Net,
+        }
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Check {
     /// Files (.uml, PlantUML, .ron), or folders of them
@@ -99,21 +111,11 @@ pub struct Check {
 /// What `check` and `fix` have in common.
 #[derive(clap::Args)]
 pub struct Checking {
-    /// How to check [default: pi, or net for a model with calls, signals, regions or leftover data]
-    #[arg(long)]
-    pub via: Option<Via>,
     /// Treat warnings as faults
     #[arg(long)]
     pub strict: bool,
-    /// Explore every interleaving
-    #[arg(long)]
-    pub no_reduce: bool,
-    /// Give up a search beyond this many states
-    #[arg(long, value_name = "N", default_value_t = Limits::default().max_states)]
-    pub max_states: usize,
-    /// Give up a check after this many seconds
-    #[arg(long, value_name = "S", value_parser = seconds)]
-    pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub searching: Searching,
     /// Read the model as this route does, such as `paper`
     #[arg(long, value_name = "NAME")]
     pub semantics: Option<String>,
@@ -121,14 +123,32 @@ pub struct Checking {
 
 impl Checking {
     pub fn options(&self, running: &Running) -> CheckOptions<'_> {
+        CheckOptions { semantics: self.semantics.as_deref(), strict: self.strict, ..self.searching.options(running) }
+    }
+}
+
+/// What they have in common with `compare`.
+#[derive(clap::Args)]
+pub struct Searching {
+    /// What to search [default: pi, or net for a model with calls, signals, regions or leftover data]
+    #[arg(long)]
+    pub via: Option<Via>,
+    /// Explore every interleaving
+    #[arg(long)]
+    pub no_reduce: bool,
+    /// Give up a search beyond this many states
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_states)]
+    pub max_states: usize,
+    /// Give up after this many seconds
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+}
+
+impl Searching {
+    pub fn options(&self, running: &Running) -> CheckOptions<'static> {
         CheckOptions {
-            via: self.via.map(|via| match via {
-                Via::Pi => pipeline::Via::Pi,
-                Via::Net => pipeline::Via::Net,
-            }),
-            semantics: self.semantics.as_deref(),
+            via: self.via.map(Into::into),
             run: running.options(),
-            strict: self.strict,
             reduce: !self.no_reduce,
             max_states: self.max_states,
             timeout: self.timeout,

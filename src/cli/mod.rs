@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod compare;
 mod fix;
 mod output;
 mod progress;
@@ -65,6 +66,7 @@ fn run(verb: &Verb) -> Result<Status> {
     pool.map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")))?.install(|| match verb {
         Verb::Check(args) => check::run(args),
         Verb::Fix(args) => fix::run(args),
+        Verb::Compare(args) => compare::run(args),
         Verb::Translate(args) => transform::translate(args).map(|()| Status::Ok),
         Verb::Rewrite(args) => rewrite::rewrite(args).map(|()| Status::Ok),
         Verb::Explore(args) => rewrite::explore(args),

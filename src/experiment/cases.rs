@@ -40,6 +40,9 @@ pub(super) struct Case {
     #[serde(default)]
     check: Vec<Name>,
     #[serde(default)]
+    compare: Vec<Name>,
+    against: Option<PathBuf>,
+    #[serde(default)]
     params: Entries<Vec<Value>>,
     #[serde(default)]
     mode: Mode,
@@ -52,6 +55,7 @@ pub(super) enum Verb {
     Rewrite,
     Translate,
     Check,
+    Compare,
 }
 
 /// What a snapshot can hold.
@@ -65,6 +69,24 @@ pub(super) enum Aspect {
     States,
 }
 
+/// What a `compare` sets a model beside.
+#[derive(Clone)]
+pub(super) enum Baseline<'a> {
+    /// The same model under this reading, or the usual one.
+    Reading(Option<&'a str>),
+    /// Another model under the same reading.
+    Model(PathBuf),
+}
+
+impl Baseline<'_> {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Reading(name) => name.unwrap_or("the usual reading").to_owned(),
+            Self::Model(file) => file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        }
+    }
+}
+
 /// One run to make.
 pub(super) struct Plan<'a> {
     pub name: String,
@@ -73,6 +95,7 @@ pub(super) struct Plan<'a> {
     pub span: Span,
     pub verb: Verb,
     pub rules: &'a str,
+    pub baseline: Option<Baseline<'a>>,
     /// The model and the files that go with it; none for the rule set's start graph.
     pub files: Vec<PathBuf>,
     pub options: RunOptions,
@@ -88,10 +111,24 @@ impl Cases {
 impl Case {
     pub fn plans(&self, source: &Arc<Source>, folder: &Path) -> Result<Vec<Plan<'_>>> {
         let error = |message: &str| self.name.span(source).error(format!("case `{}` {message}", *self.name));
-        let verbs = [(Verb::Rewrite, &self.rewrite), (Verb::Translate, &self.translate), (Verb::Check, &self.check)];
+        let verbs = [
+            (Verb::Rewrite, &self.rewrite),
+            (Verb::Translate, &self.translate),
+            (Verb::Check, &self.check),
+            (Verb::Compare, &self.compare),
+        ];
         let [(verb, rule_sets)] = verbs.into_iter().filter(|(_, names)| !names.is_empty()).collect::<Vec<_>>()[..]
         else {
-            return Err(error("must list names under exactly one of `rewrite`, `translate` and `check`"));
+            return Err(error("must list names under exactly one of `rewrite`, `translate`, `check` and `compare`"));
+        };
+        let (baseline, rule_sets) = match (verb, &self.against, rule_sets.as_slice()) {
+            (Verb::Compare, Some(file), all) => (Some(Baseline::Model(folder.join(file))), all),
+            (Verb::Compare, None, [first, rest @ ..]) if !rest.is_empty() => {
+                (Some(Baseline::Reading(Some(first))), rest)
+            }
+            (Verb::Compare, None, only) => (Some(Baseline::Reading(None)), only),
+            (_, Some(_), _) => return Err(error("has `against`, which only a `compare` has")),
+            (_, None, all) => (None, all),
         };
         if self.models.is_empty() && verb != Verb::Rewrite {
             return Err(
@@ -101,13 +138,14 @@ impl Case {
         let keep = self.keep.as_deref().unwrap_or(match verb {
             Verb::Rewrite => &[Aspect::Text, Aspect::Graph],
             Verb::Translate => &[Aspect::Text],
-            Verb::Check => &[Aspect::Verdict],
+            Verb::Check | Verb::Compare => &[Aspect::Verdict],
         });
-        let needs_check = |aspect: &&Aspect| {
-            verb != Verb::Check && matches!(aspect, Aspect::Verdict | Aspect::Trace | Aspect::States)
-        };
-        if let Some(aspect) = keep.iter().find(needs_check) {
-            return Err(error(&format!("keeps `{aspect:?}`, which only a `check` has")));
+        let is_of_search = |aspect: &Aspect| matches!(aspect, Aspect::Verdict | Aspect::Trace | Aspect::States);
+        let lacks = |aspect: &&Aspect| verb != Verb::Check && is_of_search(aspect) != (verb == Verb::Compare);
+        if let Some(aspect) = keep.iter().find(lacks) {
+            let why =
+                if verb == Verb::Compare { "a `compare` does not have" } else { "only a `check` or a `compare` has" };
+            return Err(error(&format!("keeps `{aspect:?}`, which {why}")));
         }
         let size = self
             .params
@@ -147,11 +185,13 @@ impl Case {
                         .into_iter()
                         .chain(stem.clone())
                         .chain(assignments())
+                        .chain(baseline.as_ref().map(|baseline| format!("against {}", baseline.name())))
                         .collect::<Vec<_>>()
                         .join(" "),
                     span: rules.span(source),
                     verb,
                     rules,
+                    baseline: baseline.clone(),
                     files: model
                         .iter()
                         .map(|model| folder.join(model.as_str()))

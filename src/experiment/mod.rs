@@ -1,6 +1,7 @@
 //! Experiments: cases that a RON file lists, run and compared with snapshots.
 
 mod cases;
+mod pairing;
 mod snapshot;
 mod trial;
 
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use self::cases::Cases;
+pub use self::pairing::Pairing;
 pub use self::snapshot::Comparison;
 pub use self::trial::Trial;
 use crate::diagnostic::{Diagnostic, Result, Source};

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::cases::{Aspect, Plan, Verb};
+use super::pairing::Pairing;
 use super::{Comparison, snapshot};
 use crate::diagnostic::Result;
 use crate::formats::{Model, write_ron};
@@ -19,6 +20,8 @@ pub struct Trial {
     pub outcome: Result<(String, Comparison)>,
     /// For a `check`, one for each behaviour.
     pub checked: Vec<Checked>,
+    /// For a `compare`, likewise.
+    pub compared: Vec<Pairing>,
     pub(super) fired: Fired,
 }
 
@@ -31,6 +34,7 @@ impl Trial {
             snapshot: snapshots.join(format!("{}.snap", plan.name)),
             outcome: Ok((String::new(), Comparison::New)),
             checked: Vec::new(),
+            compared: Vec::new(),
             fired: Vec::new(),
         };
         let text = trial
@@ -68,6 +72,13 @@ impl Trial {
     }
 
     fn sections(&mut self, plan: &Plan<'_>, library: &Library, model: Model) -> Result<Vec<(Aspect, String)>> {
+        if let Some(baseline) = &plan.baseline {
+            let mut pairing = Pairing::run(plan, baseline, library, model)?;
+            let sections = plan.keep.iter().map(|&aspect| (aspect, pairing.section(aspect))).collect();
+            self.fired.append(&mut pairing.equivalence.fired);
+            self.compared.push(pairing);
+            return Ok(sections);
+        }
         let wants_rewriting =
             plan.keep.iter().any(|aspect| matches!(aspect, Aspect::Text | Aspect::Graph | Aspect::Counts));
         let translate = |graph: Graph, target, semantics| {
@@ -86,7 +97,7 @@ impl Trial {
                 })
             }
             Verb::Translate => Some(translate(model.graph.clone(), plan.rules, None)?),
-            Verb::Check => {
+            Verb::Check | Verb::Compare => {
                 wants_rewriting.then(|| translate(model.graph.clone(), "mwb", Some(plan.rules))).transpose()?
             }
         };

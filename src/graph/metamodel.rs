@@ -110,6 +110,8 @@ pub struct Type {
     /// What messages call an element of this type.
     pub noun: String,
     pub is_abstract: bool,
+    /// Whether a comparison sees the steps of its nodes, by their names.
+    pub is_observable: bool,
     /// This type and all that it extends.
     pub ancestors: Vec<TypeId>,
     /// Inherited ones first.

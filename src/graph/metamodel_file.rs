@@ -39,6 +39,7 @@ struct TypeSyntax {
     r#abstract: bool,
     extends: Vec<Name>,
     noun: Option<String>,
+    observable: Option<bool>,
     attributes: Entries<Kind>,
     defaults: Entries<Located<Value>>,
     constraints: Entries<Name>,
@@ -138,6 +139,7 @@ impl Metamodel {
             name: name.to_string(),
             noun: syntax.noun.clone().unwrap_or_else(|| name.to_string()),
             is_abstract: syntax.r#abstract,
+            is_observable: false,
             ancestors: vec![id],
             attributes: Vec::new(),
             ends: is_edge.then_some([End { node_type: None, multiplicity: Multiplicity::ANY }; 2]),
@@ -184,6 +186,8 @@ impl Metamodel {
         }
         ty.ancestors.sort_unstable();
         ty.ancestors.dedup();
+        ty.is_observable =
+            syntax.observable.unwrap_or_else(|| parents.iter().any(|&parent| self[parent].is_observable));
         for (name, kind) in syntax.attributes.iter() {
             let attribute = self.new_attribute(name, kind).and_then(|attribute| add_attribute(&mut ty, attribute));
             attribute.map_err(|error| error.at(name.span(source)))?;

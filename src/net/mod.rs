@@ -2,14 +2,17 @@
 
 mod analysis;
 mod arcs;
+mod behaviour;
 mod clearing;
 mod dependence;
 mod from_graph;
 mod inquiries;
 mod litter;
+mod markings;
 mod pile_up;
 mod ranking;
 mod reduction;
+mod settling;
 mod stubborn;
 mod token_game;
 mod topology;
@@ -19,6 +22,7 @@ mod widening;
 use smallvec::SmallVec;
 
 pub use analysis::{Analysis, Deadlock, Livelock, Options, Question, analyse};
+pub use behaviour::Behaviour;
 pub use pile_up::PileUp;
 
 pub type PlaceId = u32;

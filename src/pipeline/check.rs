@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use super::lowering::Lowered;
 use super::witness::Tracer;
-use super::{Checked, Finding, FindingKind, Level, Library, Named, Route, Translation, Verdict, feedback};
-use crate::diagnostic::{Result, Severity, Source};
+use super::{Checked, Finding, FindingKind, Level, Library, Named, Translation, Verdict, feedback};
+use crate::diagnostic::{Result, Source};
 use crate::formats::{Ignored, Model};
 use crate::graph::Element;
 use crate::net::{self, Labelled, Question};
@@ -31,7 +32,7 @@ impl Via {
         }
     }
 
-    fn lower(self, translation: &Translation, route: &str) -> Result<Labelled<Option<Element>>> {
+    pub(super) fn lower(self, translation: &Translation, route: &str) -> Result<Labelled<Option<Element>>> {
         let Translation { graph, emitted, .. } = translation;
         if self == Self::Net {
             return Ok(Labelled::from_graph(graph)?.map(Some));
@@ -92,6 +93,11 @@ impl Default for CheckOptions<'_> {
 }
 
 impl CheckOptions<'_> {
+    /// If the work starts now.
+    pub(super) fn deadline(&self) -> Option<Instant> {
+        self.timeout.and_then(|timeout| Instant::now().checked_add(timeout))
+    }
+
     pub(super) fn level(&self, kind: FindingKind) -> Level {
         if self.strict || matches!(kind, FindingKind::Deadlock | FindingKind::Livelock) {
             Level::Fault
@@ -104,10 +110,9 @@ impl CheckOptions<'_> {
 /// Finds deadlocks, livelocks, pile-ups and unreachable nodes.
 pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Result<Checked> {
     let Model { id, name, kind, mut graph, span, ignored } = model;
-    let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    let deadline = options.deadline();
     let via = options.via.unwrap_or_default();
     let route = library.route_for(&graph, via.route(), options.semantics)?;
-    let run = RunOptions { trace_links: true, deadline, ..options.run.clone() };
     let mut checked = Checked {
         file: span.source.name().to_owned(),
         id,
@@ -121,20 +126,12 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
         marked: None,
         fired: Vec::new(),
     };
-    let progress = |rules: &str, steps| (options.progress)(Progress::Rewriting { rules, steps });
-    let translate = if options.via.is_some() { Route::translate } else { Route::translate_or_turn_off };
-    let mut translation = match translate(&route, graph.clone(), &run, &progress) {
-        Err(late)
-            if late.severity() == Severity::Limit && deadline.is_some_and(|deadline| Instant::now() >= deadline) =>
-        {
-            checked.undecided.push(format!("all findings: {}", Limit::Time));
-            return Ok(Checked { marked: options.mark.then_some(graph), ..checked });
-        }
-        translation => translation?,
+    let Some(Lowered { mut translation, via, labelled: lowered }) = Lowered::of(&route, &graph, options, deadline)?
+    else {
+        checked.undecided.push(format!("all findings: {}", Limit::Time));
+        return Ok(Checked { marked: options.mark.then_some(graph), ..checked });
     };
-
-    checked.via = if translation.took_detour && options.via.is_none() { Via::Net } else { via };
-    let lowered = checked.via.lower(&translation, route.name())?;
+    checked.via = via;
     let search = net::Options {
         reduce: options.reduce,
         first: options.first,

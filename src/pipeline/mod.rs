@@ -1,9 +1,11 @@
 //! Chains rule sets into routes, checks what they write, and carries the findings back to the model.
 
 mod check;
+mod compare;
 mod feedback;
 mod findings;
 mod library;
+mod lowering;
 mod playback;
 mod proposal;
 mod repair;
@@ -12,6 +14,7 @@ mod shelf;
 mod witness;
 
 pub use check::{CheckOptions, Progress, Via, check};
+pub use compare::{Compared, Equivalence, Observation, Side, compare};
 pub use findings::{Checked, Finding, FindingKind, Level, Named, Step, Verdict};
 pub use library::Library;
 pub use repair::{Repair, Repaired, repair};

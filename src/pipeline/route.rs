@@ -212,6 +212,11 @@ impl Route<'_> {
         Ok(translation)
     }
 
+    pub(super) fn has_param(&self, graph: &Graph, name: &str) -> bool {
+        let params = vec![(name.to_owned(), String::new())];
+        self.check_params(graph, &RunOptions { params, ..RunOptions::default() }).is_ok()
+    }
+
     fn check_params(&self, graph: &Graph, options: &RunOptions) -> Result<()> {
         let Manifest { unfold, passes, detour, feedback, repair, .. } = &*self.manifest;
         let mut groups =

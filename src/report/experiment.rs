@@ -1,7 +1,8 @@
 //! What `regraft test` prints.
 
 use super::text::printable;
-use crate::experiment::{Comparison, Experiment, Trial};
+use crate::experiment::{Comparison, Experiment, Pairing, Trial};
+use crate::search::Likeness;
 
 const MAX_LINES_SHOWN: usize = 60;
 const MAX_STEPS_SHOWN: usize = 30;
@@ -30,13 +31,15 @@ pub fn experiment_text(experiment: &Experiment, accepted: bool) -> String {
                 .map(|more| format!("    ... {} more lines", more + 1)),
         );
     }
-    let checks: Vec<&Trial> = experiment.trials.iter().filter(|trial| !trial.checked.is_empty()).collect();
+    let checks: Vec<&Trial> =
+        experiment.trials.iter().filter(|trial| !trial.checked.is_empty() || !trial.compared.is_empty()).collect();
     let rows: Vec<&[&Trial]> = checks.chunk_by(|a, b| a.subject == b.subject).collect();
     let same_columns =
         |a: &&[&Trial], b: &&[&Trial]| a.iter().map(|trial| &trial.rules).eq(b.iter().map(|trial| &trial.rules));
     for table in rows.chunk_by(same_columns) {
         add_table(&mut lines, table);
         table.iter().for_each(|row| add_difference(&mut lines, row));
+        table.iter().copied().flatten().for_each(|trial| add_contrasts(&mut lines, trial));
     }
     lines.extend(experiment.unfired.iter().map(|rule| format!("  no case fired the rule {rule}")));
     lines.extend(experiment.orphans.iter().map(|file| format!("  no case has the snapshot {}", file.display())));
@@ -44,7 +47,8 @@ pub fn experiment_text(experiment: &Experiment, accepted: bool) -> String {
 }
 
 fn cell(trial: &Trial) -> String {
-    trial.checked.iter().map(|checked| checked.summary()).collect::<Vec<_>>().join("; ")
+    let likenesses = trial.compared.iter().map(|pairing| pairing.equivalence.verdict().to_owned());
+    trial.checked.iter().map(|checked| checked.summary()).chain(likenesses).collect::<Vec<_>>().join("; ")
 }
 
 fn add_table(lines: &mut Vec<String>, rows: &[&[&Trial]]) {
@@ -68,15 +72,31 @@ fn add_difference(lines: &mut Vec<String>, row: &[&Trial]) {
             .filter(|finding| !finding.trace.is_empty())
             .find_map(|finding| Some((lacking(finding.kind)?, finding)));
         if let Some((other, finding)) = shown {
-            let mut steps = finding.steps();
-            if steps.len() > MAX_STEPS_SHOWN {
-                steps.splice(..steps.len() - MAX_STEPS_SHOWN, ["...".to_owned()]);
-            }
             lines.push(format!(
                 "  {}: under {} but not {}, {}",
                 trial.subject, trial.rules, other.rules, finding.message
             ));
-            lines.push(format!("    steps: {}", steps.join(", ")));
+            add_steps(lines, finding.steps());
         }
     }
+}
+
+fn add_contrasts(lines: &mut Vec<String>, trial: &Trial) {
+    for Pairing { names, equivalence } in &trial.compared {
+        if equivalence.likeness != Likeness::Same {
+            let reading = if names[1] == trial.rules { String::new() } else { format!(" under {}", trial.rules) };
+            let behaviour =
+                if trial.compared.len() > 1 { format!(" {}:", equivalence.sides[1].name) } else { String::new() };
+            let message = super::compare::message(equivalence, [&names[0], &names[1]]);
+            lines.push(format!("  {}{reading}:{behaviour} {message}", trial.subject));
+            add_steps(lines, equivalence.steps());
+        }
+    }
+}
+
+fn add_steps(lines: &mut Vec<String>, mut steps: Vec<String>) {
+    if steps.len() > MAX_STEPS_SHOWN {
+        steps.splice(..steps.len() - MAX_STEPS_SHOWN, ["...".to_owned()]);
+    }
+    lines.extend((!steps.is_empty()).then(|| format!("    steps: {}", steps.join(", "))));
 }

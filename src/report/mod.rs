@@ -1,6 +1,7 @@
 //! Results as text, JSON, SARIF and HTML.
 
 mod coloured;
+mod compare;
 mod experiment;
 mod json;
 mod page;
@@ -13,6 +14,7 @@ mod stepper;
 mod text;
 
 pub use coloured::coloured_copy;
+pub use compare::{compare_json, compare_text};
 pub use experiment::experiment_text;
 pub use json::{TracedStep, check_json, explore_json, rewrite_json};
 pub use page::check_html;

@@ -145,15 +145,16 @@ fn add_details(lines: &mut Vec<String>, file: &str, finding: &Finding, results: 
         return;
     }
     lines.push("    steps:".to_owned());
-    let (count, width) = (finding.trace.len(), finding.trace.len().to_string().len());
+    lines.extend(numbered(&finding.steps()).map(|line| format!("      {line}")));
+}
+
+pub(super) fn numbered(steps: &[String]) -> impl Iterator<Item = String> {
+    let (count, width) = (steps.len(), steps.len().to_string().len());
     let hidden = if count > 2 * STEPS_AT_EACH_END + 1 { STEPS_AT_EACH_END..count - STEPS_AT_EACH_END } else { 0..0 };
-    for (index, step) in finding.steps().iter().enumerate() {
-        if !hidden.contains(&index) {
-            lines.push(format!("      {:>width$}. {step}", index + 1));
-        } else if index == hidden.start {
-            lines.push(format!("      ... {} more steps", hidden.len()));
-        }
-    }
+    steps.iter().enumerate().filter_map(move |(index, step)| match hidden.contains(&index) {
+        false => Some(format!("{:>width$}. {step}", index + 1)),
+        true => (index == hidden.start).then(|| format!("... {} more steps", hidden.len())),
+    })
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -9,7 +9,7 @@ mod traps;
 use std::fmt;
 use std::time::Instant;
 
-pub use equivalence::{Label, Lts, bisimilar};
+pub use equivalence::{Contrast, Difference, Label, Likeness, Lts, bisimilar, distinguish};
 pub use explorer::{Explorer, Visit};
 pub use traps::Trap;
 

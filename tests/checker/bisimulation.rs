@@ -1,14 +1,14 @@
 //! Bisimilarity against its definition, on random transition systems.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use regraft::search::{Label, Limit, Limits, Lts, StateId, bisimilar};
+use regraft::search::{Contrast, Difference, Label, Likeness, Limit, Limits, Lts, StateId, bisimilar, distinguish};
 
 use crate::seeds;
 
-pub type States = BTreeSet<StateId>;
+type States = BTreeSet<StateId>;
 
 fn targets(lts: &Lts, from: &States, label: Label) -> States {
     lts.edges.iter().filter(|edge| from.contains(&edge.0) && edge.1 == label).map(|edge| edge.2).collect()
@@ -32,8 +32,13 @@ pub fn after(lts: &Lts, from: StateId, run: &[Label]) -> States {
 
 /// The greatest bisimulation, by striking out pairs.
 pub fn related(left: &Lts, right: &Lts, weak: bool) -> BTreeSet<(StateId, StateId)> {
-    let answers =
-        |lts, from, label| if weak { after(lts, from, &[label]) } else { targets(lts, &[from].into(), label) };
+    let table = |lts: &Lts| -> BTreeMap<_, States> {
+        let labels: BTreeSet<Label> = left.edges.iter().chain(&right.edges).map(|edge| edge.1).collect();
+        let all = (0..lts.states as StateId).flat_map(|from| labels.iter().map(move |&label| (from, label)));
+        let answers = |from, label| if weak { after(lts, from, &[label]) } else { targets(lts, &[from].into(), label) };
+        all.map(|(from, label)| ((from, label), answers(from, label))).collect()
+    };
+    let answers = [table(left), table(right)];
     let mut pairs: BTreeSet<_> =
         (0..left.states as StateId).flat_map(|p| (0..right.states as StateId).map(move |q| (p, q))).collect();
     loop {
@@ -41,8 +46,8 @@ pub fn related(left: &Lts, right: &Lts, weak: bool) -> BTreeSet<(StateId, StateI
         pairs.retain(|&(p, q)| {
             let mut lefts = left.edges.iter().filter(|edge| edge.0 == p);
             let mut rights = right.edges.iter().filter(|edge| edge.0 == q);
-            lefts.all(|&(_, label, p)| answers(right, q, label).iter().any(|&q| before.contains(&(p, q))))
-                && rights.all(|&(_, label, q)| answers(left, p, label).iter().any(|&p| before.contains(&(p, q))))
+            lefts.all(|&(_, label, p)| answers[1][&(q, label)].iter().any(|&q| before.contains(&(p, q))))
+                && rights.all(|&(_, label, q)| answers[0][&(p, label)].iter().any(|&p| before.contains(&(p, q))))
         });
         if pairs == before {
             return pairs;
@@ -51,7 +56,7 @@ pub fn related(left: &Lts, right: &Lts, weak: bool) -> BTreeSet<(StateId, StateI
 }
 
 /// A system, and one that is made from it by changes that some equivalences do not see.
-pub fn similar_pair(seed: u64) -> (Lts, Lts) {
+fn similar_pair(seed: u64) -> (Lts, Lts) {
     let mut random = Rng::with_seed(seed);
     let (states, labels) = (random.u32(1..10), random.u32(2..5));
     let forwards = random.bool();
@@ -105,6 +110,98 @@ fn refinement_agrees_with_the_definition() {
     }
     assert!(outcomes.as_flattened().iter().all(|&count| count > 400), "{outcomes:?}");
     assert!(outcomes[1][1] > outcomes[0][1] + 400, "{outcomes:?}");
+}
+
+/// The length of the shortest sequence that only one side can do, if there is one.
+pub fn shortest_sequence(sides: [&Lts; 2]) -> Option<usize> {
+    let labels: BTreeSet<Label> =
+        sides.iter().flat_map(|lts| &lts.edges).map(|edge| edge.1).filter(|&it| it > 0).collect();
+    let (mut level, mut seen) = (vec![sides.map(|lts| after(lts, 0, &[]))], BTreeSet::new());
+    for length in 0.. {
+        if level.iter().any(|[left, right]| left.is_empty() != right.is_empty()) {
+            return Some(length);
+        }
+        let step =
+            |sets: &[States; 2], label| [0, 1].map(|it| closure(sides[it], targets(sides[it], &sets[it], label)));
+        let next = level.iter().flat_map(|sets| labels.iter().map(|&label| step(sets, label)));
+        level = next.filter(|sets| seen.insert(sets.clone())).collect();
+        if level.is_empty() {
+            break;
+        }
+    }
+    None
+}
+
+/// Replays a difference on the whole systems. Returns a number for its kind.
+pub fn confirm(
+    sides: [&Lts; 2],
+    Difference { side, run, then }: &Difference,
+    is_whole: bool,
+) -> Result<usize, &'static str> {
+    let (one, other) = (sides[*side], sides[1 - side]);
+    let (ours, theirs) = (after(one, 0, run), after(other, 0, run));
+    let fits = |lts: &Lts, states: &States, can: &[Vec<Label>], cannot: &[Vec<Label>]| {
+        let does = |state, run: &Vec<Label>| !after(lts, state, run).is_empty();
+        states.iter().any(|&it| can.iter().all(|run| does(it, run)) && !cannot.iter().any(|run| does(it, run)))
+    };
+    let tells = |can: &[_], cannot: &[_]| fits(one, &ours, can, cannot) && !fits(other, &theirs, can, cannot);
+    match then {
+        _ if ours.is_empty() || theirs.is_empty() => Err("not both can do the run"),
+        Contrast::Step { label, .. } if !tells(&[vec![*label]], &[]) => Err("the last step does not tell them apart"),
+        Contrast::Step { is_shortest, .. } => match shortest_sequence(sides) == Some(run.len() + 1) {
+            false if *is_shortest => Err("there is a shorter sequence"),
+            _ if is_whole && !is_shortest => Err("it should be known as the shortest"),
+            _ => Ok(0),
+        },
+        _ if is_whole && shortest_sequence(sides).is_some() => Err("a sequence would tell them apart"),
+        Contrast::Commitment { can, cannot } => tells(can, cannot).then_some(1).ok_or("that is no commitment"),
+        Contrast::Branching => {
+            let pairs = related(one, other, true);
+            let is_unmatched = |&p: &StateId| theirs.iter().all(|&q| !pairs.contains(&(p, q)));
+            ours.iter().any(is_unmatched).then_some(2).ok_or("every state is matched")
+        }
+    }
+}
+
+#[test]
+fn differences_can_be_replayed() {
+    let mut kinds = [0; 3];
+    for seed in seeds(4_000) {
+        let (left, right) = similar_pair(seed);
+        let context = format!("seed {seed}\n{left:?}\n{right:?}");
+        match distinguish(&left, &right, Limits::default()) {
+            Likeness::Same => assert!(related(&left, &right, true).contains(&(0, 0)), "{context}"),
+            Likeness::Different(Some(found)) => {
+                kinds[confirm([&left, &right], &found, true)
+                    .unwrap_or_else(|why| panic!("{why}: {found:?}\n{context}"))] += 1
+            }
+            other => panic!("{other:?}\n{context}"),
+        }
+    }
+    assert!(kinds[0] > 100 && kinds[1] > 100 && kinds[2] > 0, "{kinds:?}");
+}
+
+#[test]
+fn what_is_unexplored_proves_nothing() {
+    let (mut kinds, mut unknown) = ([0; 3], 0);
+    for seed in seeds(4_000) {
+        let (whole, mut random) = (similar_pair(seed), Rng::with_seed(!seed));
+        let [left, right] = [&whole.0, &whole.1].map(|lts| {
+            let (mut part, cut) = (lts.clone(), random.u32(..lts.states as StateId));
+            part.edges.retain(|edge| edge.0 != cut);
+            part.edges.push((cut, Lts::UNEXPLORED, cut));
+            part
+        });
+        let (sides, context) = ([&whole.0, &whole.1], format!("seed {seed}\n{left:?}\n{right:?}"));
+        match distinguish(&left, &right, Limits::default()) {
+            Likeness::Same => assert!(related(sides[0], sides[1], true).contains(&(0, 0)), "{context}"),
+            Likeness::Different(found) => {
+                kinds[confirm(sides, &found.unwrap(), false).unwrap_or_else(|why| panic!("{why}\n{context}"))] += 1
+            }
+            Likeness::Unknown(_) => unknown += 1,
+        }
+    }
+    assert!(kinds[0] > 50 && kinds[1] > 20 && unknown > 500, "{kinds:?}, {unknown}");
 }
 
 fn chain(length: u32, label: impl Fn(u32) -> Label) -> Lts {

@@ -1,6 +1,7 @@
 //! The whole path from diagram to findings, against a token game played naively.
 
 mod bisimulation;
+mod comparison;
 mod diagram;
 mod mwb;
 mod nets;

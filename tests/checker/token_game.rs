@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use regraft::pipeline::{Finding, FindingKind};
+use regraft::search::{Label, Lts};
 
 use crate::diagram::Kind::*;
 use crate::diagram::{Diagram, index};
@@ -164,6 +165,65 @@ impl<'a> Game<'a> {
             unreachable,
             is_complete: explored.is_complete(),
         }
+    }
+
+    /// What an observer sees, if that has at most so many states. `end` is the label of a proper end.
+    /// A node's step comes first, and then each of its choices is a silent step of its own.
+    pub fn observed(&self, label: impl Fn(usize) -> Label, end: Label, most: usize) -> Option<Lts> {
+        // With the choices that are still to be made, each as what its options give.
+        let mut states = vec![(self.start.clone(), Vec::<Vec<Vec<usize>>>::new())];
+        let (mut known, mut edges) = (HashMap::from([(states[0].clone(), 0)]), Vec::new());
+        let (ending, ended) = (most as u32, most as u32 + 1);
+        for from in 0.. {
+            let Some((state, choices)) = states.get(from as usize).cloned() else { break };
+            let mut steps = Vec::new();
+            for step in &self.moves {
+                let siblings = self.moves.iter().filter(|it| it.node == step.node && it.takes == step.takes);
+                let all: Vec<&Vec<usize>> = siblings.map(|it| &it.gives).collect();
+                let is_sure = |place: &usize| all.iter().all(|gives| gives.contains(place));
+                let open: BTreeSet<usize> = all.iter().copied().flatten().copied().filter(|it| !is_sure(it)).collect();
+                let mut choices = choices.clone();
+                match self.diagram.nodes[step.node] {
+                    Fork | Join => choices.extend(open.iter().map(|&place| vec![vec![place], vec![]])),
+                    _ if open.is_empty() => {}
+                    _ => choices.push(open.iter().map(|&place| vec![place]).collect()),
+                }
+                let sure = Move {
+                    gives: step.gives.iter().copied().filter(is_sure).collect(),
+                    takes: step.takes.clone(),
+                    ..*step
+                };
+                let ends = self.diagram.nodes[step.node] == ActivityFinal;
+                steps.extend(
+                    self.after(&state, &sure).map(|next| (label(step.node), (!ends).then_some((next, choices)))),
+                );
+            }
+            for (index, options) in choices.iter().enumerate() {
+                for gives in options {
+                    let next = self.after(&state, &Move { node: 0, takes: Vec::new(), gives: gives.clone() }).unwrap();
+                    steps.push((Lts::SILENT, Some((next, [&choices[..index], &choices[index + 1..]].concat()))));
+                }
+            }
+            edges.extend((steps.is_empty() && state.iter().all(|&count| count == 0)).then_some((from, end, ended)));
+            for (label, next) in steps {
+                let to = next.map_or(ending, |(next, mut choices)| {
+                    choices.sort();
+                    *known.entry((next, choices)).or_insert_with_key(|next| {
+                        states.push(next.clone());
+                        states.len() as u32 - 1
+                    })
+                });
+                edges.push((from, label, to));
+            }
+            if states.len() > most {
+                return None;
+            }
+        }
+        edges.push((ending, end, ended));
+        let renumber = |state: u32| state.checked_sub(ending).map_or(state, |last| states.len() as u32 + last);
+        let edges: BTreeSet<_> =
+            edges.into_iter().map(|(from, label, to)| (renumber(from), label, renumber(to))).collect();
+        Some(Lts { states: states.len() + 2, edges: edges.into_iter().collect() })
     }
 
     /// The states that a trace can lead to. A step lists what it gives, but not which input it takes,

@@ -63,6 +63,11 @@ fn the_repairs_page_works() {
 }
 
 #[test]
+fn the_page_on_comparing_works() {
+    assert!(follow(include_str!("../../docs/compare.md")) >= 3);
+}
+
+#[test]
 fn the_workbench_page_works() {
     assert!(follow(include_str!("../../docs/workbench.md")) >= 4);
 }

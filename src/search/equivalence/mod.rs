@@ -1,10 +1,19 @@
 //! Whether two labelled transition systems behave alike.
 
+mod difference;
 mod refinement;
+mod subsets;
 mod system;
 
+use self::difference::Search;
+pub use self::difference::{Contrast, Difference};
+use self::subsets::Subsets;
 use self::system::System;
 use super::{Limit, Limits, StateId};
+
+/// The search for a run may work out this many members of sets for each state that the limit allows, and some more.
+const WORK_PER_STATE: usize = 16;
+const LEAST_WORK: usize = 1 << 20;
 
 pub type Label = u32;
 
@@ -17,6 +26,8 @@ pub struct Lts {
 
 impl Lts {
     pub const SILENT: Label = 0;
+    /// To [`distinguish`], an edge with this label says that its source may have edges that are not listed.
+    pub const UNEXPLORED: Label = Label::MAX;
 }
 
 /// If the two starts are bisimilar, the number of classes of a bisimulation that relates them. A strong
@@ -29,6 +40,65 @@ pub fn bisimilar(left: &Lts, right: &Lts, weak: bool, limits: Limits) -> Result<
         system = system.weak_quotient(&mut budget)?;
     }
     Ok(system.starts_coincide().then(|| system.states()))
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Likeness<L = Label> {
+    /// Weakly bisimilar.
+    Same,
+    /// With no run if the search for one reached a limit.
+    Different(Option<Difference<L>>),
+    Unknown(Limit),
+}
+
+impl<L> Likeness<L> {
+    pub fn map<M>(self, rename: impl Fn(L) -> M) -> Likeness<M> {
+        match self {
+            Self::Same => Likeness::Same,
+            Self::Different(difference) => Likeness::Different(difference.map(|difference| difference.map(rename))),
+            Self::Unknown(limit) => Likeness::Unknown(limit),
+        }
+    }
+}
+
+/// Decides weak bisimilarity, and finds a run that shows a difference. Where a part is unexplored,
+/// the two are never the same, and differ only if they do whatever that part holds.
+pub fn distinguish(left: &Lts, right: &Lts, limits: Limits) -> Likeness {
+    likeness(left, right, &mut Budget::new(limits)).unwrap_or_else(Likeness::Unknown)
+}
+
+fn likeness(left: &Lts, right: &Lts, budget: &mut Budget) -> Result<Likeness, Limit> {
+    let allowance = |states: usize| states.saturating_mul(WORK_PER_STATE).saturating_add(LEAST_WORK);
+    let most = allowance(budget.limits.max_states).min(Limits::MAX_BYTES / WORK_PER_STATE);
+    let system = System::of(left, right)?.branching_quotient(budget)?;
+    let is_whole = system.is_whole();
+    if is_whole && system.starts_coincide() {
+        return Ok(Likeness::Same);
+    }
+    // A sequence is the best account, and mostly cheaper than saturation. But its search can be exponential.
+    let some = if is_whole { most.min(allowance(system.states())) } else { most };
+    let mut search = Search { subsets: Subsets::new(&system, some, budget), is_whole };
+    let first_try = search.sequence(system.starts, &[0, 1]);
+    if let Ok(Some(difference)) = first_try {
+        return Ok(Likeness::Different(Some(difference)));
+    } else if !is_whole {
+        first_try?;
+        let difference = search.commitment(system.starts)?.ok_or(Limit::States)?;
+        return Ok(Likeness::Different(Some(difference)));
+    }
+    drop(search);
+    let system = system.weak_quotient(budget)?;
+    if system.starts_coincide() {
+        return Ok(Likeness::Same);
+    }
+    let mut search = Search { subsets: Subsets::new(&system, most, budget), is_whole };
+    let mut found = if first_try.is_ok() { Ok(None) } else { search.sequence(system.starts, &[0, 1]) };
+    for next_best in [Search::commitment, Search::branching] {
+        if found == Ok(None) {
+            found = next_best(&mut search, system.starts);
+        }
+    }
+    Ok(Likeness::Different(found.ok().flatten()))
 }
 
 /// Reads the clock now and then.

@@ -23,7 +23,7 @@ pub(super) struct System {
 }
 
 impl System {
-    fn new(starts: [StateId; 2]) -> Self {
+    pub fn new(starts: [StateId; 2]) -> Self {
         Self { starts, offsets: vec![0], arrows: Vec::new() }
     }
 
@@ -41,7 +41,7 @@ impl System {
     }
 
     /// Leaves `arrows` empty.
-    fn add_state(&mut self, arrows: &mut Vec<Arrow>) -> Result<(), Limit> {
+    pub fn add_state(&mut self, arrows: &mut Vec<Arrow>) -> Result<(), Limit> {
         arrows.sort_unstable();
         arrows.dedup();
         if self.arrows.len() + arrows.len() > MAX_EDGES {
@@ -66,6 +66,20 @@ impl System {
 
     pub fn silent_targets(&self, state: StateId) -> impl Iterator<Item = StateId> + '_ {
         self.arrows(state).iter().take_while(|arrow| arrow.0 == Lts::SILENT).map(|arrow| arrow.1)
+    }
+
+    /// Whether nothing that a start leads to is unexplored.
+    pub fn is_whole(&self) -> bool {
+        let (mut seen, mut stack) = (vec![false; self.states()], self.starts.to_vec());
+        while let Some(state) = stack.pop() {
+            for &(label, to) in self.arrows(state) {
+                if label == Lts::UNEXPLORED {
+                    return false;
+                }
+                stack.extend((!std::mem::replace(&mut seen[to as usize], true)).then_some(to));
+            }
+        }
+        true
     }
 
     fn has_silent_arrows(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Pins, objects, calls, signals, regions and the rest, against a token game played naively.
 
 pub mod cases;
+mod comparison;
 mod game;
 mod generate;
 pub mod model;

@@ -1,0 +1,139 @@
+//! What an observer sees of a net: its labelled transition system, built breadth first.
+//!
+//! A state that is kept gets all of its steps, so the reduction puts none off for ever.
+
+use super::markings::Markings;
+use super::settling::Settler;
+use super::{Net, Transition};
+use crate::search::{Label, Limit, Limits, Lts, StateId};
+
+/// A net whose tokens grow gets one part in this many of the limit on states, and some more.
+const SHARE_ONCE_GROWN: usize = 2_000;
+const LEAST_ONCE_GROWN: usize = 10_000;
+/// No marking with more in a place is expanded, so a count cannot overflow.
+const MAX_TOKENS: u32 = 1 << 20;
+/// There are two to compare, and the comparison needs room too.
+const MAX_BYTES: usize = Limits::MAX_BYTES / 4;
+const STATES_BETWEEN_REPORTS: usize = 1 << 14;
+
+/// The first states of the system. Those of the markings follow.
+const START: StateId = 0;
+const ENDING: StateId = 1;
+const ENDED: StateId = 2;
+const BEYOND: StateId = 3;
+const FIRST_MARKING: StateId = 4;
+
+pub struct Behaviour<'a> {
+    net: &'a Net,
+    labels: &'a [Label],
+    settler: Settler<'a>,
+    markings: Markings,
+    expanded: usize,
+    lts: Lts,
+    /// By place, the count at which to look for growth next.
+    suspicious: Vec<u32>,
+    has_grown: bool,
+    gave_up: bool,
+}
+
+impl<'a> Behaviour<'a> {
+    /// What is seen when a run has ended properly.
+    pub const END: Label = 1;
+
+    /// `labels` has one for each transition.
+    pub fn new(net: &'a Net, labels: &'a [Label], reduce: bool) -> Self {
+        let (mut settler, mut markings) = (Settler::new(net, labels, reduce), Markings::new());
+        let initial: Vec<_> = (0..).zip(&net.places).map(|(id, place)| (id, place.initial)).collect();
+        markings.insert(settler.settled(&initial, None), 0);
+        let edges =
+            vec![(START, Lts::SILENT, FIRST_MARKING), (ENDING, Self::END, ENDED), (BEYOND, Lts::UNEXPLORED, BEYOND)];
+        Self {
+            net,
+            labels,
+            settler,
+            markings,
+            expanded: 0,
+            lts: Lts { states: 0, edges },
+            suspicious: vec![2; net.places.len()],
+            has_grown: false,
+            gave_up: false,
+        }
+    }
+
+    pub fn state_count(&self) -> usize {
+        self.markings.len()
+    }
+
+    /// Goes on until every state is known, or `pause` of them are, and says whether it is the former.
+    pub fn explore(&mut self, pause: usize, limits: Limits, progress: &dyn Fn(usize)) -> Result<bool, Limit> {
+        self.lts.edges.truncate(self.lts.edges.partition_point(|edge| edge.0 < FIRST_MARKING + self.expanded as u32));
+        let explored = self.expand_until(pause, limits, progress);
+        self.lts.states = FIRST_MARKING as usize + self.markings.len();
+        let frontier = FIRST_MARKING + self.expanded as StateId..self.lts.states as StateId;
+        self.lts.edges.extend(frontier.map(|state| (state, Lts::UNEXPLORED, state)));
+        explored
+    }
+
+    /// As far as it is explored.
+    pub fn lts(&self) -> &Lts {
+        &self.lts
+    }
+
+    fn expand_until(&mut self, pause: usize, limits: Limits, progress: &dyn Fn(usize)) -> Result<bool, Limit> {
+        while self.expanded < self.markings.len() {
+            let states = self.markings.len();
+            let is_overfull = self.markings.get(self.expanded as StateId).iter().any(|&(_, count)| count > MAX_TOKENS);
+            if states > limits.max_states {
+                return Err(Limit::States);
+            } else if is_overfull || self.has_grown && states > limits.max_states / SHARE_ONCE_GROWN + LEAST_ONCE_GROWN
+            {
+                return Err(Limit::Tokens);
+            } else if self.markings.bytes() + size_of_val(self.lts.edges.as_slice()) > MAX_BYTES {
+                return Err(Limit::Memory);
+            } else if limits.is_late() {
+                return Err(Limit::Time);
+            } else if states >= pause {
+                return Ok(false);
+            }
+            self.expand(self.expanded as StateId);
+            self.expanded += 1;
+            if self.expanded.is_multiple_of(STATES_BETWEEN_REPORTS) {
+                progress(states);
+            }
+        }
+        if self.gave_up { Err(Limit::Depth) } else { Ok(true) }
+    }
+
+    fn expand(&mut self, id: StateId) {
+        let (net, marking) = (self.net, self.markings.get(id).to_vec());
+        let enabled = self.settler.enabled_in(&marking);
+        if enabled.is_empty() && marking.iter().all(|&(place, _)| !net.places[place as usize].waiting) {
+            self.lts.edges.push((FIRST_MARKING + id, Self::END, ENDED));
+        }
+        for transition in enabled {
+            let Transition { ends, gives_up, .. } = net.transitions[transition as usize];
+            self.gave_up |= gives_up;
+            let target = match (ends, gives_up) {
+                (_, true) => BEYOND,
+                (true, _) => ENDING,
+                _ => {
+                    let (next, is_new) = self.markings.insert(self.settler.settled(&marking, Some(transition)), id);
+                    if is_new && !self.has_grown {
+                        self.look_for_growth(next);
+                    }
+                    FIRST_MARKING + next
+                }
+            };
+            self.lts.edges.push((FIRST_MARKING + id, self.labels[transition as usize], target));
+        }
+    }
+
+    fn look_for_growth(&mut self, id: StateId) {
+        for &(place, count) in self.markings.get(id) {
+            if count >= self.suspicious[place as usize] {
+                self.suspicious[place as usize] = count.saturating_mul(2);
+                self.has_grown = self.has_grown || self.markings.has_grown(id);
+            }
+        }
+    }
+}
