@@ -1,5 +1,6 @@
 //! The one error type, and the source texts that it points into.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
@@ -18,12 +19,19 @@ pub const MAX_FILE_BYTES: u64 = 1 << 30;
 pub struct Source {
     name: String,
     text: String,
+    /// The number of the text's first line.
+    first_line: usize,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
+        Self::from_line(name, text, 1)
+    }
+
+    /// A part of a longer text, such as a pipe.
+    pub fn from_line(name: impl Into<String>, text: impl Into<String>, first_line: usize) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into(), first_line, line_starts: OnceLock::new() })
     }
 
     /// Reads a file in UTF-8, or in the encoding of its byte-order mark.
@@ -34,13 +42,22 @@ impl Source {
     /// A byte-order mark overrides `encoding`.
     pub fn decode(name: &str, bytes: &[u8], encoding: &'static Encoding) -> Result<Arc<Self>> {
         let (text, encoding, malformed) = encoding.decode(bytes);
-        // Lines that end in a lone carriage return. The offsets stay as they are.
-        let source = Self::new(name, if text.contains('\n') { text } else { text.replace('\r', "\n").into() });
+        let source = Self::with_line_feeds(name, text);
         if !malformed {
             return Ok(source);
         }
         let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         Err(source.span(at..at).error(format!("this is not {} text", encoding.name())).hint("save the file as UTF-8"))
+    }
+
+    /// What is not UTF-8, or the encoding of the byte-order mark, becomes a replacement character.
+    pub fn decode_lossy(name: &str, bytes: &[u8]) -> Arc<Self> {
+        Self::with_line_feeds(name, UTF_8.decode(bytes).0)
+    }
+
+    /// For lines that end in a lone carriage return. The offsets stay as they are.
+    fn with_line_feeds(name: &str, text: Cow<'_, str>) -> Arc<Self> {
+        Self::new(name, if text.contains('\n') { text } else { text.replace('\r', "\n").into() })
     }
 
     pub fn name(&self) -> &str {
@@ -97,7 +114,7 @@ pub struct Span {
 impl Span {
     /// Counted from 1.
     pub fn line(&self) -> usize {
-        self.source.line_starts().partition_point(|&start| start <= self.range.start)
+        self.source.line_starts().partition_point(|&start| start <= self.range.start) + self.source.first_line - 1
     }
 
     pub fn text(&self) -> &str {
@@ -247,7 +264,8 @@ impl Diagnostic {
         let mut group = Group::with_title(level.primary_title(self.message()));
         if let Some(span) = self.span() {
             let place = AnnotationKind::Primary.span(span.first_line());
-            group = group.element(Snippet::source(span.source.text()).path(span.source.name()).annotation(place));
+            let snippet = Snippet::source(span.source.text()).line_start(span.source.first_line);
+            group = group.element(snippet.path(span.source.name()).annotation(place));
         }
         group = group.elements(self.remarks().iter().map(|remark| Level::NOTE.message(remark)));
         group = group.elements(self.hints().iter().map(|hint| Level::HELP.message(hint)));

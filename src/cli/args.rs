@@ -33,6 +33,9 @@ pub enum Verb {
     /// Write a model in a checker's notation
     #[command(after_help = "Example: regraft translate order.uml --to mwb -o order.mwb")]
     Translate(Translate),
+    /// Answer the Mobility Workbench's commands about pi-calculus agents
+    #[command(after_help = "Example: regraft pi examples/pi/buffer.mwb -e 'size Chain(i,o)'")]
+    Pi(super::pi::Pi),
     /// Run a rule set
     #[command(after_help = "Example: regraft rewrite examples/sierpinski --param generations=2 -o triangles.svg")]
     Rewrite(Rewrite),
@@ -82,7 +85,7 @@ impl From<Via> for pipeline::Via {
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// Files (.uml, PlantUML, .ron), or folders of them
+    /// Files (.uml, PlantUML, .ron, .mwb), or folders of them
     #[arg(required = true, value_name = "MODEL")]
     pub models: Vec<PathBuf>,
     /// Also write the marked model (.svg, .png, .dot, .ron, .graphml), a coloured copy in its own format,
@@ -427,7 +430,7 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write it as NAME=VALUE")
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     text.parse()
         .ok()
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())

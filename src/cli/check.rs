@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use regraft::diagnostic::{Diagnostic, Result, read_bytes};
 use regraft::draw::Picture;
 use regraft::formats::{self, EDITOR_FORMATS};
-use regraft::pipeline::{CheckOptions, Checked, Library, check};
+use regraft::pipeline::{AGENT_EXTENSIONS, CheckOptions, Checked, Library, check, check_agents};
 use regraft::report::{self, Report};
 
 use super::Status;
@@ -123,6 +123,9 @@ fn check_all(args: &Check, library: &Library) -> Report {
     // Each file gives the results of the behaviours that are wanted, and the names of the others.
     let check_file = |file: &PathBuf| -> (Vec<Result<Checked>>, Vec<String>) {
         spinner.say(|| format!("{} of {} files", done.load(Ordering::Relaxed), files.len()));
+        if AGENT_EXTENSIONS.contains(&extension(file).as_str()) {
+            return (vec![check_agents(file, args.common.only.as_deref(), &options)], Vec::new());
+        }
         let outcome = library.read(file).map(|models| {
             let (mut wanted, others): (Vec<_>, Vec<_>) = models.into_iter().partition(|model| args.common.wants(model));
             if is_drawn {
@@ -177,10 +180,10 @@ fn model_files(path: &Path) -> Result<Vec<PathBuf>> {
         return Ok(vec![path.to_owned()]);
     }
     let mut files = output::files_in(path)?;
-    files.retain(|file| formats::is_model_file(file, || read_bytes(file)));
+    files.retain(|file| extension(file) == "mwb" || formats::is_model_file(file, || read_bytes(file)));
     match files.is_empty() {
         true => Err(Diagnostic::new(format!("the folder {} holds no model", path.display()))
-            .hint("models are .uml, PlantUML, .ron, .json and .graphml files")),
+            .hint("models are .uml, PlantUML, .ron, .mwb, .json and .graphml files")),
         false => Ok(files),
     }
 }

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod fix;
 mod output;
+mod pi;
 mod progress;
 mod rewrite;
 mod transform;
@@ -67,6 +68,7 @@ fn run(verb: &Verb) -> Result<Status> {
         Verb::Check(args) => check::run(args),
         Verb::Fix(args) => fix::run(args),
         Verb::Compare(args) => compare::run(args),
+        Verb::Pi(args) => pi::run(args),
         Verb::Translate(args) => transform::translate(args).map(|()| Status::Ok),
         Verb::Rewrite(args) => rewrite::rewrite(args).map(|()| Status::Ok),
         Verb::Explore(args) => rewrite::explore(args),

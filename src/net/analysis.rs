@@ -89,9 +89,20 @@ pub fn analyse(net: &Net, options: &Options<'_>) -> Analysis {
     }
     if !analyst.is_done() {
         analyst.find_firings(&tokens, fired);
+        analyst.found.undecided.extend(net.hides_pile_ups.then_some((Question::PileUp, Limit::Mobility)));
         analyst.doubt_if_given_up();
     }
     analyst.found
+}
+
+/// If there is no deadlock, how many states it took to prove that.
+pub fn rule_out_deadlock(net: &Net, limits: Limits) -> Option<usize> {
+    let (topology, shared) = (Topology::new(net), Reduction::new(net, Preserve { stops: true, tokens: true }));
+    let options = &Options { reduce: true, first: true, strict: false, limits, progress: &|_| {} };
+    let mut analyst = Analyst { net, topology: &topology, shared: Some(&shared), options, found: Analysis::default() };
+    analyst.find_stops(&mut Firings::new(net));
+    let Analysis { deadlocks, livelocks, undecided, states, .. } = analyst.found;
+    (deadlocks.is_empty() && livelocks.is_empty() && undecided.is_empty()).then_some(states)
 }
 
 impl Options<'_> {
@@ -211,7 +222,7 @@ impl<'a> Analyst<'a> {
         ];
         for (question, is_open) in open {
             if is_open && undecided.iter().all(|&(other, _)| other != question) {
-                undecided.push((question, Limit::Depth));
+                undecided.push((question, self.net.cut_short.unwrap_or(Limit::Depth)));
             }
         }
     }

@@ -49,6 +49,7 @@ impl Labelled<Element> {
             places: places.iter().map(place).collect(),
             transitions: transitions.iter().map(transition).collect(),
             must_stop: !nodes("MustStop")?.is_empty(),
+            ..Net::default()
         };
         net.check_priorities()?;
         Ok(Self {

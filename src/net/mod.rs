@@ -21,9 +21,11 @@ mod widening;
 
 use smallvec::SmallVec;
 
-pub use analysis::{Analysis, Deadlock, Livelock, Options, Question, analyse};
+pub use analysis::{Analysis, Deadlock, Livelock, Options, Question, analyse, rule_out_deadlock};
 pub use behaviour::Behaviour;
 pub use pile_up::PileUp;
+
+use crate::search::Limit;
 
 pub type PlaceId = u32;
 pub type TransitionId = u32;
@@ -37,6 +39,10 @@ pub struct Net {
     pub transitions: Vec<Transition>,
     /// Whether it is a livelock if no run can stop.
     pub must_stop: bool,
+    /// Why some transitions give up, if it is not the depth of an unfolding.
+    pub cut_short: Option<Limit>,
+    /// Its tokens are not the model's, so it cannot rule out a pile-up.
+    pub hides_pile_ups: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

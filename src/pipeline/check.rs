@@ -32,7 +32,7 @@ impl Via {
         }
     }
 
-    pub(super) fn lower(self, translation: &Translation, route: &str) -> Result<Labelled<Option<Element>>> {
+    pub(super) fn lower(self, translation: &Translation, route: &str, limits: Limits) -> Result<Labelled<Option<Element>>> {
         let Translation { graph, emitted, .. } = translation;
         if self == Self::Net {
             return Ok(Labelled::from_graph(graph)?.map(Some));
@@ -42,7 +42,7 @@ impl Via {
             let edge = emitted.source_at(site).and_then(Element::as_edge);
             edge.is_some_and(|edge| graph.get(edge, "watched") != Some(&false.into()))
         };
-        Ok(pi::lower(&Program::parse(&text)?, "Main", is_watched)?.map(|site| emitted.source_at(site)))
+        Ok(pi::lower(&Program::parse(&text)?, "Main", is_watched, limits)?.map(|site| emitted.source_at(site)))
     }
 }
 
@@ -173,7 +173,7 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     })
 }
 
-fn kind_asked(question: Question) -> FindingKind {
+pub(super) fn kind_asked(question: Question) -> FindingKind {
     match question {
         Question::Deadlock => FindingKind::Deadlock,
         Question::Livelock => FindingKind::Livelock,

@@ -7,6 +7,7 @@ use crate::diagnostic::{Result, Severity};
 use crate::graph::{Element, Graph};
 use crate::net::Labelled;
 use crate::rewrite::RunOptions;
+use crate::search::Limits;
 
 pub(super) struct Lowered {
     pub translation: Translation,
@@ -33,6 +34,6 @@ impl Lowered {
             translation => translation?,
         };
         let via = options.via.unwrap_or(if translation.took_detour { Via::Net } else { Via::Pi });
-        Ok(Some(Self { labelled: via.lower(&translation, route.name())?, translation, via }))
+        Ok(Some(Self { labelled: via.lower(&translation, route.name(), Limits { max_states: options.max_states, deadline })?, translation, via }))
     }
 }

@@ -1,5 +1,6 @@
 //! Chains rule sets into routes, checks what they write, and carries the findings back to the model.
 
+mod agents;
 mod check;
 mod compare;
 mod feedback;
@@ -13,6 +14,7 @@ mod route;
 mod shelf;
 mod witness;
 
+pub use agents::{AGENT_EXTENSIONS, check_agents, transition_graph};
 pub use check::{CheckOptions, Progress, Via, check};
 pub use compare::{Compared, Equivalence, Observation, Side, compare};
 pub use findings::{Checked, Finding, FindingKind, Level, Named, Step, Verdict};

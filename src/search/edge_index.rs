@@ -2,7 +2,7 @@
 
 use super::StateId;
 
-pub(super) struct EdgeIndex {
+pub struct EdgeIndex {
     starts: Vec<u32>,
     edges: Vec<u32>,
 }

@@ -3,14 +3,19 @@
 mod edge_index;
 mod equivalence;
 mod explorer;
+mod interner;
+mod parity;
 mod store;
 mod traps;
 
 use std::fmt;
 use std::time::Instant;
 
+pub(crate) use edge_index::EdgeIndex;
 pub use equivalence::{Contrast, Difference, Label, Likeness, Lts, bisimilar, distinguish};
 pub use explorer::{Explorer, Visit};
+pub use interner::Interner;
+pub use parity::ParityGame;
 pub use traps::Trap;
 
 pub type StateId = u32;
@@ -93,6 +98,9 @@ pub enum Limit {
     Memory,
     Tokens,
     Depth,
+    Growth,
+    Listing,
+    Mobility,
 }
 
 impl fmt::Display for Limit {
@@ -102,6 +110,9 @@ impl fmt::Display for Limit {
             Self::Time => "the time limit was reached (--timeout)",
             Self::Memory => "the limit of 4 GiB of states was reached",
             Self::Tokens => "tokens pile up beyond the limit that the search can count",
+            Self::Growth => "the agent keeps growing, so it may have infinitely many states (--max-states)",
+            Self::Listing => "the list would be longer than 100,000 lines or 64 MiB",
+            Self::Mobility => "marked agents that pass or make channels are followed for 50,000 states, and their messages are not counted",
             Self::Depth => "a run goes deeper than the model was unfolded (--param recursion=N)",
         })
     }

@@ -95,7 +95,7 @@ fn the_referee_does_what_the_marks_say() {
     assert!(refereed.len() > 40);
     refereed.par_iter().for_each(|(about, text, stuck)| {
         let bare = Source::new("bare", text.replace("(*@", "(*").replace("(*end*)", "(*@end*)"));
-        let lowered = pi::lower(&pi::Program::parse(&bare).unwrap(), "Main", |_| false).unwrap();
+        let lowered = pi::lower(&pi::Program::parse(&bare).unwrap(), "Main", |_| false, Limits::default()).unwrap();
         let limits = Limits { max_states: 200_000, deadline: None };
         let options = net::Options { reduce: true, first: true, strict: false, limits, progress: &|_| {} };
         let found = net::analyse(&lowered.net, &options);

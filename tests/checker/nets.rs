@@ -25,7 +25,7 @@ fn random_net(seed: u64) -> Net {
         let [inputs, outputs] = sizes.map(|size| arcs((0..size).map(|_| random.u32(..count))));
         Transition { inputs, outputs, ends, ..Transition::default() }
     });
-    Net { places, transitions: transitions.collect(), must_stop: true }
+    Net { places, transitions: transitions.collect(), must_stop: true, ..Net::default() }
 }
 
 /// The same, with a few resets, inhibitors and priorities.

@@ -1,13 +1,18 @@
 //! Unfolds agents whose channels are fixed into the finitely many points at which they can wait.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Prefix, Process, Program, Site};
+use super::Reading;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::pi::syntax::{Definition, Marks, Prefix, Process, Program, Site};
 
 const MAX_CALL_DEPTH: usize = 200;
 const MAX_POINTS: usize = 20_000_000;
+/// Where the net is only a short cut, it may have this many points, and one for each byte of text.
+const POINTS_FOR_A_SHORT_CUT: usize = 100_000;
 
 /// An index of `Unfolding::points`. A channel is the point at which its messages wait.
 pub(super) type PointId = u32;
@@ -79,6 +84,8 @@ struct Term<'a> {
 
 pub(super) struct Unfolding<'a> {
     program: &'a Program,
+    reading: Reading,
+    max_points: usize,
     pub points: Vec<Point>,
     pub atomic: Vec<Instance>,
     names: Vec<PointId>,
@@ -93,9 +100,12 @@ pub(super) struct Unfolding<'a> {
 
 impl<'a> Unfolding<'a> {
     /// Returns what runs at the start, too.
-    pub fn new(program: &'a Program, main: usize) -> Result<(Self, Parts)> {
+    pub fn new(program: &'a Program, main: &'a Definition, reading: Reading) -> Result<(Self, Parts)> {
+        let bytes: usize = program.definitions.iter().map(|definition| definition.text.len()).sum();
         let mut this = Self {
             program,
+            reading,
+            max_points: if reading == Reading::Marked { MAX_POINTS } else { POINTS_FOR_A_SHORT_CUT + bytes },
             points: Vec::new(),
             atomic: Vec::new(),
             names: Vec::new(),
@@ -106,7 +116,12 @@ impl<'a> Unfolding<'a> {
             depth: 0,
         };
         let mut start = Parts::default();
-        this.spawn_call(main, &[], program.definitions[main].site, &mut start)?;
+        let marks = this.marks(main);
+        start.ends = marks.end;
+        if !marks.end {
+            let role = Role::Start { at_rest: marks.rest };
+            this.enter(main, &[], main.text.start, |this, body| this.spawn(body, role, &mut start))?;
+        }
         this.is_starting = false;
         while let Some((point, term)) = this.unexpanded.pop() {
             let mut branches = SmallVec::new();
@@ -117,18 +132,25 @@ impl<'a> Unfolding<'a> {
     }
 
     fn refuse(&self, site: Site, what: &str) -> Diagnostic {
-        let error = self.program.source.span(site..site + 1).error(format!("the checker cannot handle {what}"));
-        error.hint("it takes agents whose channels are all made at the start and carry no names")
+        let error = self.program.span(site).error(format!("the checker cannot handle {what} beside a referee"));
+        error.hint("with buffers and atomic agents, all channels must be made at the start and carry no names")
+    }
+
+    fn marks(&self, definition: &'a Definition) -> &'a Marks {
+        static NONE: LazyLock<Marks> = LazyLock::new(Marks::default);
+        if self.reading == Reading::Marked { &definition.marks } else { &NONE }
+    }
+
+    fn callee(&self, agent: usize, arguments: usize, site: Site) -> Result<&'a Definition> {
+        let definition = &self.program.definitions[agent];
+        let fits = definition.is_defined && definition.parameters == arguments;
+        if fits { Ok(definition) } else { Err(self.refuse(site, "an abstraction")) }
     }
 
     fn add_point(&mut self, site: Site, role: Role) -> Result<PointId> {
-        if self.points.len() == MAX_POINTS {
-            return Err(self
-                .program
-                .source
-                .span(site..site + 1)
-                .error(format!("the agents unfold into more than {MAX_POINTS} states"))
-                .limit());
+        if self.points.len() == self.max_points {
+            let message = format!("the agents unfold into more than {} states", self.max_points);
+            return Err(self.program.span(site).error(message).limit());
         }
         self.points.push(Point { site, role, branches: SmallVec::new() });
         Ok(self.points.len() as PointId - 1)
@@ -158,7 +180,8 @@ impl<'a> Unfolding<'a> {
                     let arguments: SmallVec<[_; 8]> = arguments.iter().map(|&name| self.channel(term, name)).collect();
                     return self.spawn_call(*agent, &arguments, *site, parts);
                 }
-                Process::Sum(_) => break first_site(term.process),
+                Process::Apply { site, .. } => return Err(self.refuse(*site, "an abstraction")),
+                Process::Sum(_) => break term.process.site().unwrap_or(0),
                 Process::Chain { prefixes, then } => (&prefixes[term.skip..], &**then),
             };
             match prefixes {
@@ -194,7 +217,8 @@ impl<'a> Unfolding<'a> {
     }
 
     fn spawn_call(&mut self, agent: usize, arguments: &[PointId], site: Site, parts: &mut Parts) -> Result<()> {
-        let marks = &self.program.definitions[agent].marks;
+        let definition = self.callee(agent, arguments.len(), site)?;
+        let marks = self.marks(definition);
         parts.ends |= marks.end;
         if marks.end {
             return Ok(());
@@ -207,7 +231,7 @@ impl<'a> Unfolding<'a> {
             Some(known) => known,
             None => {
                 let channels = self.channel_count;
-                self.enter(agent, arguments, site, |this, body| {
+                self.enter(definition, arguments, site, |this, body| {
                     this.spawn(body, Role::Start { at_rest: marks.rest }, &mut own)
                 })?;
                 if channels == self.channel_count { self.instances.entry(key).or_insert(own) } else { &own }
@@ -215,7 +239,7 @@ impl<'a> Unfolding<'a> {
         };
         parts.points.extend_from_slice(&known.points);
         parts.ends |= known.ends;
-        match parts.points.len() > MAX_POINTS {
+        match parts.points.len() > self.max_points {
             true => Err(self.refuse(site, "so many agents side by side")),
             false => Ok(()),
         }
@@ -245,27 +269,19 @@ impl<'a> Unfolding<'a> {
 
     fn enter(
         &mut self,
-        agent: usize,
+        definition: &'a Definition,
         arguments: &[PointId],
         site: Site,
         unfold: impl FnOnce(&mut Self, Term<'a>) -> Result<()>,
     ) -> Result<()> {
-        let definition = &self.program.definitions[agent];
         if self.depth == MAX_CALL_DEPTH {
-            let message =
-                format!("agent `{}` calls agents {MAX_CALL_DEPTH} deep before it does anything", definition.name);
-            return Err(self
-                .program
-                .source
-                .span(site..site + 1)
-                .error(message)
-                .hint("put an input, an output or `t` before a recursive call"));
+            return Err(self.refuse(site, &format!("calls that nest {MAX_CALL_DEPTH} deep")));
         }
         let instance = self.names.len();
         self.names.extend_from_slice(arguments);
-        self.names.resize(instance + definition.name_count, 0);
+        self.names.resize(instance + definition.names.len(), 0);
         self.depth += 1;
-        unfold(self, Term { process: &definition.body, skip: 0, instance, keeps: definition.marks.keeps })?;
+        unfold(self, Term { process: &definition.body, skip: 0, instance, keeps: self.marks(definition).keeps })?;
         self.depth -= 1;
         Ok(())
     }
@@ -277,14 +293,18 @@ impl<'a> Unfolding<'a> {
             Process::Sum(all) => {
                 return all.iter().try_for_each(|process| self.branches(Term { process, ..term }, branches));
             }
-            Process::Parallel(_) => return Err(self.refuse(first_site(term.process), "a `|` directly under a `+`")),
+            Process::Parallel(_) => {
+                return Err(self.refuse(term.process.site().unwrap_or(0), "a `|` directly under a `+`"));
+            }
+            Process::Apply { site, .. } => return Err(self.refuse(*site, "an abstraction")),
             Process::Call { agent, arguments, site } => {
-                let marks = &self.program.definitions[*agent].marks;
+                let definition = self.callee(*agent, arguments.len(), *site)?;
+                let marks = self.marks(definition);
                 if marks.end || marks.bookkeeping || marks.buffer || marks.atomic {
                     return Err(self.refuse(*site, "an end or bookkeeping directly under a `+`"));
                 }
                 let arguments: Vec<_> = arguments.iter().map(|&name| self.channel(term, name)).collect();
-                return self.enter(*agent, &arguments, *site, |this, body| this.branches(body, branches));
+                return self.enter(definition, &arguments, *site, |this, body| this.branches(body, branches));
             }
             Process::Chain { prefixes, .. } => (&prefixes[term.skip].0, prefixes[term.skip].1),
         };
@@ -311,14 +331,5 @@ impl<'a> Unfolding<'a> {
         }
         branches.push(Branch { action, then });
         Ok(())
-    }
-}
-
-fn first_site(process: &Process) -> Site {
-    match process {
-        Process::Nil => 0,
-        Process::Call { site, .. } => *site,
-        Process::Sum(all) | Process::Parallel(all) => all.iter().map(first_site).find(|&site| site > 0).unwrap_or(0),
-        Process::Chain { prefixes, .. } => prefixes[0].1,
     }
 }

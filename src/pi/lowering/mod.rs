@@ -1,30 +1,78 @@
 //! Turns agents into a net: a place for each point at which something waits, and a transition for
 //! each silent step and each communication. It knows no agent by name.
 
+mod atomic;
+mod state_machine;
+mod unfolding;
+
 use smallvec::SmallVec;
 
-use super::unfolding::{Action, Branch, Point, PointId, Role, Unfolding};
-use super::{Prefix, Process, Program, Site, atomic};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::net::{Labelled, Move, Net, Place, Transition, Watch, arcs};
+use self::unfolding::{Action, Branch, Point, PointId, Role, Unfolding};
+use super::arity::Arities;
+use super::syntax::{Definition, Prefix, Process, Program, Site};
+use crate::diagnostic::Result;
+use crate::net::{self, Labelled, Move, Net, Place, Transition, Watch, arcs};
+use crate::search::Limits;
 
 /// A place is labelled with its channel's declaration, or the prefix that waits there; a step with an
 /// agent's first `t`; and a handshake, in which a waiting sender meets a receiver, with its channel.
 type Lowered = Labelled<Site>;
 
-/// `is_watched` says, for a channel's declaration, whether two messages on it are a pile-up.
-pub fn lower(program: &Program, main: &str, is_watched: impl Fn(Site) -> bool) -> Result<Labelled<Site>> {
-    let Some(index) = program.definitions.iter().position(|definition| definition.name == main) else {
-        return Err(Diagnostic::new(format!("{} defines no agent `{main}`", program.source.name())));
-    };
-    let definition = &program.definitions[index];
-    if definition.arity > 0 {
-        let span = program.source.span(definition.site..definition.site + main.len());
-        return Err(span
-            .error(format!("agent `{main}` has parameters, so it is open to an environment"))
-            .hint("restrict them with (^...)"));
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    /// The marks say which stops are proper.
+    Marked,
+    /// The marks are comments, and every stop is a deadlock.
+    Plain,
+}
+
+/// The net of a closed agent, read as its marks direct. `is_watched` says, for a channel's declaration,
+/// whether two messages on it are a pile-up. The limits matter only if the agents pass or make channels.
+pub fn lower(
+    program: &Program,
+    main: &str,
+    is_watched: impl Fn(Site) -> bool,
+    limits: Limits,
+) -> Result<Labelled<Site>> {
+    let definition = &program.definitions[program.find(main).ok_or_else(|| program.no_such_agent(main))?];
+    if definition.parameters > 0 {
+        let error = program
+            .span(definition.text.start)
+            .error(format!("agent `{main}` has parameters, so it is open to an environment"));
+        return Err(error.hint("restrict them with (^...)"));
     }
-    let (Unfolding { points, atomic, .. }, start) = Unfolding::new(program, index)?;
+    let mut lowered = lower_fixed(program, definition, Reading::Marked, &is_watched).or_else(|refusal| {
+        Arities::of(program, &[definition])?;
+        match program.definitions.iter().any(|definition| definition.marks.buffer || definition.marks.atomic) {
+            true => Err(refusal),
+            false => state_machine::lower(program, definition, &is_watched, limits),
+        }
+    })?;
+    for definition in
+        program.definitions.iter().filter(|definition| !definition.marks.end && !definition.marks.bookkeeping)
+    {
+        collect_steps(&definition.body, &mut lowered.steps);
+    }
+    Ok(lowered)
+}
+
+/// If a net shows that an agent can always move, how many states that took.
+pub(super) fn never_stops(program: &Program, agent: &Definition, limits: Limits) -> Option<usize> {
+    let is_closed = agent.free.is_empty() && agent.parameters == 0;
+    let mut net = is_closed.then(|| lower_fixed(program, agent, Reading::Plain, &|_| false))?.ok()?.net;
+    // `0` is a deadlock too, so something must always wait.
+    net.places.push(Place { initial: 1, waiting: true, watch: Watch::No });
+    net::rule_out_deadlock(&net, limits)
+}
+
+/// Fails unless all channels are made at the start and carry no names.
+fn lower_fixed(
+    program: &Program,
+    definition: &Definition,
+    reading: Reading,
+    is_watched: &dyn Fn(Site) -> bool,
+) -> Result<Lowered> {
+    let (Unfolding { points, atomic, .. }, start) = Unfolding::new(program, definition, reading)?;
     let place = |point: &Point| Place {
         initial: 0,
         waiting: !matches!(
@@ -41,7 +89,8 @@ pub fn lower(program: &Program, main: &str, is_watched: impl Fn(Site) -> bool) -
         net: Net {
             places: points.iter().map(place).collect(),
             transitions: Vec::new(),
-            must_stop: definition.marks.must_stop,
+            must_stop: reading == Reading::Marked && definition.marks.must_stop,
+            ..Net::default()
         },
         places: points.iter().map(|point| point.site).collect(),
         moves: Vec::new(),
@@ -50,7 +99,7 @@ pub fn lower(program: &Program, main: &str, is_watched: impl Fn(Site) -> bool) -
     start.points.iter().for_each(|&point| lowered.net.places[point as usize].initial += 1);
     if start.ends {
         lowered.net.places.push(Place { initial: 1, ..Place::default() });
-        lowered.places.push(definition.site);
+        lowered.places.push(definition.text.start);
         lowered.add([points.len() as PointId], [], true, Move::Internal);
     }
     lowered.add_transitions(&points);
@@ -60,11 +109,6 @@ pub fn lower(program: &Program, main: &str, is_watched: impl Fn(Site) -> bool) -
     }
     lowered.net.check_priorities()?;
     lowered.net.drop_constant_places();
-    for definition in
-        program.definitions.iter().filter(|definition| !definition.marks.end && !definition.marks.bookkeeping)
-    {
-        collect_steps(&definition.body, &mut lowered.steps);
-    }
     Ok(lowered)
 }
 
@@ -159,6 +203,7 @@ fn put_off(branch: &Branch, points: &[Point], traffic: &[Traffic<'_>]) -> Option
 fn collect_steps(process: &Process, sites: &mut Vec<Site>) {
     match process {
         Process::Nil | Process::Call { .. } => {}
+        Process::Apply { process, .. } => collect_steps(process, sites),
         Process::Sum(all) | Process::Parallel(all) => all.iter().for_each(|process| collect_steps(process, sites)),
         Process::Chain { prefixes, then } => {
             match prefixes.iter().find(|(prefix, _)| matches!(prefix, Prefix::Silent { .. })) {

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::unfolding::{Instance, Point, PointId, Role};
-use super::{Prefix, Process, Program, Site};
 use crate::diagnostic::Result;
 use crate::net::{Move, Transition, TransitionId, arcs};
+use crate::pi::syntax::{Prefix, Process, Program, Site};
 
 /// The transitions get their ids from `first` on.
 pub(super) fn transitions(
@@ -29,10 +29,10 @@ pub(super) fn transitions(
 fn transition(program: &Program, points: &[Point], instance: &Instance) -> Result<(Transition, Move<Site>)> {
     let definition = &program.definitions[instance.agent];
     let refuse = |site: Site| {
-        let error = program.source.span(site..site + 1).error("an atomic agent cannot do this here");
+        let error = program.span(site).error("an atomic agent cannot do this here");
         error.hint("it tests and takes from buffers, clears some, gives to some, and then repeats itself or ends")
     };
-    let Process::Chain { prefixes, then } = &definition.body else { return Err(refuse(definition.site)) };
+    let Process::Chain { prefixes, then } = &definition.body else { return Err(refuse(definition.text.start)) };
     let (mut transition, mut what) = (Transition::default(), Move::Internal);
     let (mut takes, mut gives) = (Vec::<PointId>::new(), Vec::<PointId>::new());
     for (prefix, site) in prefixes {
@@ -57,16 +57,16 @@ fn transition(program: &Program, points: &[Point], instance: &Instance) -> Resul
         }
     }
     match &**then {
-        _ if takes.is_empty() => return Err(refuse(definition.site)),
+        _ if takes.is_empty() => return Err(refuse(definition.text.start)),
         Process::Call { agent, .. } if program.definitions[*agent].marks.end => {
             (transition.ends, transition.gives_up) = (true, program.definitions[*agent].marks.limit);
         }
         Process::Call { agent, arguments, .. }
-            if *agent == instance.agent && arguments.iter().copied().eq(0..definition.arity as u32) =>
+            if *agent == instance.agent && arguments.iter().copied().eq(0..definition.parameters as u32) =>
         {
             transition.outputs = arcs(gives);
         }
-        _ => return Err(refuse(definition.site)),
+        _ => return Err(refuse(definition.text.start)),
     }
     Ok((Transition { inputs: arcs(takes), ..transition }, what))
 }

@@ -1,0 +1,190 @@
+//! Finds the states in which nothing can move, each with a shortest run to it.
+
+use serde::Serialize;
+
+use super::lowering::never_stops;
+use super::printer::Printer;
+use super::semantics::{Action, Move, Need, Options, Remains, States, System, Thread};
+use super::syntax::{Definition, Program, Site};
+use crate::search::{Limit, Limits, StateId};
+
+const MAX_SHOWN: usize = 20;
+/// Once there is a verdict, the search for other deadlocks may store this many more states.
+const STATES_FOR_MORE: usize = 50_000;
+/// The part of the limit on states that a search in depth gets, after one in breadth found nothing.
+const SHARE_IN_DEPTH: usize = 10;
+
+#[derive(Debug, Serialize)]
+pub struct Deadlocks {
+    /// The nearest first.
+    pub deadlocks: Vec<Deadlock>,
+    /// There are no others.
+    pub complete: bool,
+    pub shortest: bool,
+    pub states: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Deadlock {
+    pub state: String,
+    pub trace: Vec<Event>,
+    /// Empty if all agents have finished.
+    pub stuck: Vec<Event>,
+}
+
+/// What an agent does, or waits for.
+#[derive(Debug, Serialize)]
+pub struct Event {
+    pub agent: String,
+    pub what: String,
+    /// For a step: what it is to an observer.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub action: String,
+    pub file: String,
+    pub line: usize,
+}
+
+/// How a state was first reached: from which other, and by a prefix of what shape.
+type Link = (StateId, u32);
+
+struct Search<'a> {
+    states: States<'a>,
+    links: Vec<Link>,
+    dead: Vec<StateId>,
+}
+
+/// `system` is that of `agent`. Without `reduce` it takes no short cut.
+pub(super) fn deadlocks(
+    program: &Program,
+    agent: &Definition,
+    system: &System,
+    reduce: bool,
+    limits: Limits,
+) -> Result<Deadlocks, Limit> {
+    if let Some(states) = reduce.then(|| never_stops(program, agent, limits)).flatten() {
+        return Ok(Deadlocks { deadlocks: Vec::new(), complete: true, shortest: true, states });
+    }
+    let run = |limits, in_depth| {
+        let mut search =
+            Search { states: States::new(system, Remains::Noted, limits), links: Vec::new(), dead: Vec::new() };
+        match search.explore(system, reduce, in_depth) {
+            Err(limit) if search.dead.is_empty() => Err(limit),
+            ended => {
+                let deadlocks =
+                    (0..search.dead.len().min(MAX_SHOWN)).map(|at| search.replay(program, system, at)).collect();
+                let complete = ended.is_ok() && search.dead.len() <= MAX_SHOWN;
+                Ok(Deadlocks { deadlocks, complete, shortest: !in_depth, states: search.states.count() })
+            }
+        }
+    };
+    let share = Limits { max_states: limits.max_states / SHARE_IN_DEPTH, ..limits };
+    run(limits, false).or_else(|limit| run(share, true).map_err(|_| limit))
+}
+
+impl Search<'_> {
+    fn explore(&mut self, system: &System, reduce: bool, in_depth: bool) -> Result<(), Limit> {
+        self.states.store(system.starts[0].threads.clone())?;
+        self.links.push((0, 0));
+        let (mut open, mut supply) = (std::collections::VecDeque::from([0]), system.supply.clone());
+        while let Some(state) = if in_depth { open.pop_back() } else { open.pop_front() } {
+            let threads = self.states.load(state, &mut supply);
+            let mut options = Options::of(&system.code, &threads, &mut supply);
+            if options.steps.is_empty() {
+                self.dead.push(state);
+                self.states.allow_only(if self.dead.len() > MAX_SHOWN { 0 } else { STATES_FOR_MORE });
+            } else if reduce && options.steps.len() > 1 {
+                options.keep_persistent(options.steps.len() - 1);
+            }
+            for step in &options.steps {
+                let (target, _) = self.states.store(options.take(step, &mut supply).target)?;
+                if target as usize == self.links.len() {
+                    self.links.push((state, system.code[options.prefix(step)].shape as u32));
+                    open.push_back(target);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Stored states have no names, so the run is made again from the start with the user's own.
+    fn replay(&mut self, program: &Program, system: &System, dead: usize) -> Deadlock {
+        let parent = |&state: &StateId| Some(self.links[state as usize].0);
+        let path: Vec<StateId> =
+            std::iter::successors(Some(self.dead[dead]), parent).take_while(|&state| state != 0).collect();
+        let mut teller = Teller { program, system, printer: Printer::new(program, system) };
+        let (mut threads, mut trace) = (system.starts[0].threads.clone(), Vec::new());
+        for &state in path.iter().rev() {
+            let first_new = teller.printer.supply.next_age();
+            let taken = self.move_to(state, &threads, &mut teller.printer).unwrap_or_else(|| {
+                // Only a state that was stored twice can be missed. The stored one does lead there.
+                let stored = self.states.load(self.links[state as usize].0, &mut teller.printer.supply);
+                teller.printer.forget();
+                self.move_to(state, &stored, &mut teller.printer).expect("the search made this move")
+            });
+            trace.push(teller.step(&taken, first_new));
+            threads = taken.target;
+        }
+        threads.retain(|thread| !thread.is_spent);
+        let state = teller.printer.agent(&threads);
+        Deadlock { state, trace, stuck: threads.iter().map(|thread| teller.waiting(thread)).collect() }
+    }
+
+    fn move_to(&mut self, state: StateId, threads: &[Thread], printer: &mut Printer<'_>) -> Option<Move> {
+        let (code, shape) = (self.states.code, self.links[state as usize].1);
+        let options = Options::of(code, threads, &mut printer.supply);
+        let likely = options.steps.iter().filter(|step| code[options.prefix(step)].shape as u32 == shape);
+        likely
+            .map(|step| options.take(step, &mut printer.supply))
+            .find(|taken| self.states.find(taken.target.clone()) == Some(state))
+    }
+}
+
+/// Puts steps and waiting threads into words.
+struct Teller<'a> {
+    program: &'a Program,
+    system: &'a System,
+    printer: Printer<'a>,
+}
+
+impl Teller<'_> {
+    fn event(&self, agent: Option<usize>, site: Site, what: String, action: String) -> Event {
+        let (agent, span) = (self.printer.agent_name(agent).to_owned(), self.program.span(site));
+        Event { agent, what, action, file: span.source.name().to_owned(), line: span.line() }
+    }
+
+    fn step(&mut self, taken: &Move, first_new: usize) -> Event {
+        let (prefix, partner) = &taken.by;
+        let point = &self.system.code[prefix];
+        self.printer.follow(taken);
+        let action = self.printer.label(&taken.label, first_new);
+        let what = match partner {
+            Some(partner) => {
+                let used: Vec<_> = point.uses.iter().map(|&slot| prefix.name(slot, &[])).collect();
+                let message = self.printer.prefix(Action::Output(used[0]), &used[1..]);
+                let receiver = self.printer.agent_name(self.system.code.points[*partner as usize].agent);
+                format!("sends {}{message} to {receiver}", self.printer.condition(&taken.label.condition))
+            }
+            None => format!("does {action}"),
+        };
+        self.event(point.agent, point.site, what, action)
+    }
+
+    fn waiting(&mut self, thread: &Thread) -> Event {
+        let (point, mut wishes) = (&self.system.code[thread], Vec::new());
+        for action in self.system.code.actions(thread, &mut self.printer.supply) {
+            let verb = if matches!(action, Action::Input(_)) { "receive" } else { "send" };
+            let wish = action.channel().map(|channel| format!("to {verb} on {}", self.printer.name(channel)));
+            wishes.extend(wish.filter(|wish| !wishes.contains(wish)));
+        }
+        let what = if wishes.is_empty() {
+            let matches = point.needs.iter().filter_map(|need| match *need {
+                Need::Match(one, other) => Some([one, other].map(|slot| self.printer.name(thread.name(slot, &[])))),
+                _ => None,
+            });
+            matches.fold("is at a match that fails".to_owned(), |text, [one, other]| format!("{text} [{one}={other}]"))
+        } else {
+            format!("waits {}", wishes.join(", or "))
+        };
+        self.event(point.agent, point.site, what, String::new())
+    }
+}

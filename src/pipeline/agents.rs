@@ -1,0 +1,166 @@
+//! Files of pi-calculus agents: their check, and their transition systems as graphs.
+
+use std::path::Path;
+
+use super::check::kind_asked;
+use super::{CheckOptions, Checked, Finding, FindingKind, Level, Library, Named, Progress, Step, Verdict, Via};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::graph::Graph;
+use crate::net::{self, Move, TransitionId};
+use crate::pi::{self, Answer, Console, Deadlock, Event, Program, Reply, Settings, Site, TransitionSystem, Workbench};
+use crate::search::Limits;
+
+pub const AGENT_EXTENSIONS: [&str; 2] = ["mwb", "pi"];
+
+/// A longer term would not fit in a picture's box.
+const MAX_LABEL: usize = 90;
+
+/// Keeps the first error of a file's definitions.
+struct Definitions(Result<()>);
+
+impl Console for Definitions {
+    fn hear(&mut self, answer: Result<Answer>) {
+        if self.0.is_ok() {
+            self.0 = answer.map(drop);
+        }
+    }
+
+    fn wants_answers(&self) -> bool {
+        false
+    }
+}
+
+/// Looks for the deadlocks of `Main`, or of the agent that `only` names. The file's questions are not asked.
+pub fn check_agents(file: &Path, only: Option<&str>, options: &CheckOptions<'_>) -> Result<Checked> {
+    let settings = Settings { max_states: options.max_states, timeout: options.timeout, reduce: options.reduce };
+    let (mut workbench, mut definitions) = (Workbench::new(settings), Definitions(Ok(())));
+    workbench.run_file(file, &mut definitions)?;
+    definitions.0?;
+    let name = only.unwrap_or("Main");
+    let mut checked = Checked {
+        file: file.display().to_string(),
+        id: name.to_owned(),
+        name: name.to_owned(),
+        kind: "agent".to_owned(),
+        via: Via::Pi,
+        verdict: Verdict::Ok,
+        states: 0,
+        findings: Vec::new(),
+        undecided: Vec::new(),
+        marked: None,
+        fired: Vec::new(),
+    };
+    if let Err(error) = workbench.program().expect_agent(name) {
+        let error = error.reword(|message| format!("in {}, {message}", checked.file));
+        return Err(error.hint("name the agent to check with --only").other_kind());
+    } else if workbench.program().has_marks() {
+        check_marked(workbench.program(), &mut checked, settings.limits(), options)?;
+    } else {
+        match workbench.deadlocks(name)? {
+            Reply::Deadlocks(found) => {
+                checked.findings =
+                    found.deadlocks.into_iter().map(|deadlock| finding(deadlock, &checked.file)).collect();
+                checked.states = found.states;
+            }
+            Reply::Unknown { limit } => checked.undecided.push(format!("{}: {limit}", FindingKind::Deadlock)),
+            _ => unreachable!("these are the answers to `deadlocks`"),
+        }
+        checked.verdict = if checked.undecided.is_empty() { Verdict::Ok } else { Verdict::Unknown };
+    }
+    checked.findings.truncate(if options.first { 1 } else { usize::MAX });
+    Ok(Checked { verdict: if checked.findings.is_empty() { checked.verdict } else { Verdict::Fault }, ..checked })
+}
+
+fn named(Event { agent, what, file, line, .. }: Event, checked: &str) -> Named {
+    let file = Some(file).filter(|file| file != checked);
+    Named { id: agent.clone(), name: agent, file, line: Some(line), reason: what, ..Named::default() }
+}
+
+fn step(Named { id, name, file, line, reason, .. }: Named) -> Step {
+    Step { id, name, path: None, file, line, by: String::new(), takes: Vec::new(), gives: Vec::new(), choice: reason }
+}
+
+fn stuck_at(nodes: &[Named]) -> String {
+    match nodes {
+        [] => "all agents can finish, and `0` is a deadlock; a proper end goes on as `agent Done = t.Done`".to_owned(),
+        [only] => format!("\"{}\" can get stuck", only.name),
+        [first, others @ ..] => format!("\"{}\" and {} more can get stuck", first.name, others.len()),
+    }
+}
+
+fn finding(Deadlock { trace, stuck, .. }: Deadlock, file: &str) -> Finding {
+    let nodes: Vec<Named> = stuck.into_iter().map(|event| named(event, file)).collect();
+    let trace = trace.into_iter().map(|event| step(named(event, file))).collect();
+    Finding { trace, ..Finding::new(FindingKind::Deadlock, Level::Fault, stuck_at(&nodes), nodes) }
+}
+
+/// As on the route that wrote such a text: the marks say which stops are proper, and if a livelock is a fault.
+fn check_marked(program: &Program, checked: &mut Checked, limits: Limits, options: &CheckOptions<'_>) -> Result<()> {
+    let lowered = pi::lower(program, &checked.name, |_| false, limits)?;
+    let progress = &|states| (options.progress)(Progress::Searching { states });
+    let analysis = net::analyse(
+        &lowered.net,
+        &net::Options { reduce: options.reduce, first: options.first, strict: false, limits, progress },
+    );
+    let agent_at = program.agents_by_site();
+    let at = |site: Site, reason: String| {
+        let name = agent_at(site).to_owned();
+        Named { id: name.clone(), name, reason, ..Named::at(&program.span(site), checked) }
+    };
+    let runners = |transitions: &[TransitionId]| -> Vec<Named> {
+        let moves = transitions.iter().map(|&transition| lowered.moves[transition as usize]);
+        moves
+            .filter_map(|what| if let Move::Step(site) = what { Some(at(site, String::new())) } else { None })
+            .collect()
+    };
+    let found = |kind, message, nodes, run: &[TransitionId]| Finding {
+        trace: runners(run).into_iter().map(step).collect(),
+        ..Finding::new(kind, Level::Fault, message, nodes)
+    };
+    let mut findings = Vec::new();
+    for net::Deadlock { run, waiting } in &analysis.deadlocks {
+        let sites = waiting.iter().map(|&place| lowered.places[place as usize]);
+        let nodes: Vec<Named> =
+            sites.map(|site| at(site, format!("something is left waiting at `{}`", program.word(site)))).collect();
+        findings.push(found(FindingKind::Deadlock, stuck_at(&nodes), nodes, run));
+    }
+    for net::Livelock { run, cycle } in &analysis.livelocks {
+        findings.push(found(
+            FindingKind::Livelock,
+            "the agents can go on for ever with no way to stop".to_owned(),
+            runners(cycle),
+            run,
+        ));
+    }
+    let open = analysis.undecided.iter().map(|&(question, limit)| (kind_asked(question), limit));
+    let open = open.filter(|(kind, _)| matches!(kind, FindingKind::Deadlock | FindingKind::Livelock));
+    checked.undecided = open.map(|(kind, limit)| format!("{kind}: {limit}")).collect();
+    checked.verdict = if checked.undecided.is_empty() { Verdict::Ok } else { Verdict::Unknown };
+    (checked.findings, checked.states) = (findings, analysis.states);
+    Ok(())
+}
+
+/// Of the metamodel `lts`, with the states that have no step marked.
+pub fn transition_graph(library: &Library, system: &TransitionSystem) -> Result<Graph, Diagnostic> {
+    let metamodel = library.metamodel(&["lts"])?;
+    let (mut graph, mut nodes) = (Graph::new(&metamodel), Vec::new());
+    let (state, step, start) =
+        (metamodel.node_type("State")?, metamodel.edge_type("Step")?, graph.add_node(metamodel.node_type("Start")?)?);
+    for term in &system.states {
+        let node = graph.add_node(state)?;
+        graph.set(
+            node,
+            "name",
+            if term.len() > MAX_LABEL { format!("{} ...", &term[..MAX_LABEL]) } else { term.clone() }.as_str(),
+        )?;
+        graph.set(node, "is_dead", true)?;
+        nodes.push(node);
+    }
+    graph.add_edge(start, metamodel.edge_type("Starts")?, nodes[0])?;
+    for &(from, ref label, to) in &system.steps {
+        let edge = graph.add_edge(nodes[from as usize], step, nodes[to as usize])?;
+        graph.set(edge, "name", label.as_str())?;
+        graph.set(nodes[from as usize], "is_dead", false)?;
+    }
+    Ok(graph)
+}
