@@ -101,7 +101,7 @@ impl<'a> Behaviour<'a> {
                 progress(states);
             }
         }
-        if self.gave_up { Err(Limit::Depth) } else { Ok(true) }
+        if self.gave_up { Err(self.net.cut_short.unwrap_or(Limit::Depth)) } else { Ok(true) }
     }
 
     fn expand(&mut self, id: StateId) {

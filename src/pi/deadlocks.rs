@@ -1,18 +1,21 @@
 //! Finds the states in which nothing can move, each with a shortest run to it.
 
+use std::collections::VecDeque;
+
 use serde::Serialize;
 
 use super::lowering::never_stops;
 use super::printer::Printer;
-use super::semantics::{Action, Move, Need, Options, Remains, States, System, Thread};
+use super::semantics::{Action, Move, Need, Options, Remains, States, Supply, System, Thread};
 use super::syntax::{Definition, Program, Site};
 use crate::search::{Limit, Limits, StateId};
 
 const MAX_SHOWN: usize = 20;
 /// Once there is a verdict, the search for other deadlocks may store this many more states.
 const STATES_FOR_MORE: usize = 50_000;
-/// The part of the limit on states that a search in depth gets, after one in breadth found nothing.
-const SHARE_IN_DEPTH: usize = 10;
+/// The parts of the limit on states for a first look in depth and, if that finds a deadlock, for a shortest run.
+const SHARE_IN_DEPTH: usize = 250;
+const SHARE_TO_SHORTEN: usize = 5;
 
 #[derive(Debug, Serialize)]
 pub struct Deadlocks {
@@ -77,30 +80,42 @@ pub(super) fn deadlocks(
             }
         }
     };
-    let share = Limits { max_states: limits.max_states / SHARE_IN_DEPTH, ..limits };
-    run(limits, false).or_else(|limit| run(share, true).map_err(|_| limit))
+    let share = |part: usize| Limits { max_states: limits.max_states.div_ceil(part), ..limits };
+    match run(share(SHARE_IN_DEPTH), true) {
+        Ok(none) if none.deadlocks.is_empty() => Ok(Deadlocks { shortest: true, ..none }),
+        Ok(deep) => Ok(run(share(SHARE_TO_SHORTEN), false).unwrap_or(deep)),
+        Err(_) => run(limits, false),
+    }
 }
 
 impl Search<'_> {
+    /// In depth it stops at the first deadlock.
     fn explore(&mut self, system: &System, reduce: bool, in_depth: bool) -> Result<(), Limit> {
-        self.states.store(system.starts[0].threads.clone())?;
-        self.links.push((0, 0));
-        let (mut open, mut supply) = (std::collections::VecDeque::from([0]), system.supply.clone());
+        let (mut open, mut supply, mut spare) = (VecDeque::new(), system.supply.clone(), Supply::default());
+        // A state is looked at as soon as it is found, which saves a whole level of the search in breadth.
+        let mut reach = |this: &mut Self, open: &mut VecDeque<StateId>, threads, link| {
+            let (state, _) = this.states.store(threads)?;
+            if state as usize == this.links.len() {
+                this.links.push(link);
+                if Options::of(&system.code, &this.states.load(state, &mut spare), &mut spare).steps.is_empty() {
+                    this.dead.push(state);
+                    this.states.allow_only(if in_depth || this.dead.len() > MAX_SHOWN { 0 } else { STATES_FOR_MORE });
+                } else {
+                    open.push_back(state);
+                }
+            }
+            Ok(())
+        };
+        reach(self, &mut open, system.starts[0].threads.clone(), (0, 0))?;
         while let Some(state) = if in_depth { open.pop_back() } else { open.pop_front() } {
             let threads = self.states.load(state, &mut supply);
             let mut options = Options::of(&system.code, &threads, &mut supply);
-            if options.steps.is_empty() {
-                self.dead.push(state);
-                self.states.allow_only(if self.dead.len() > MAX_SHOWN { 0 } else { STATES_FOR_MORE });
-            } else if reduce && options.steps.len() > 1 {
+            if reduce && options.steps.len() > 1 {
                 options.keep_persistent(options.steps.len() - 1);
             }
             for step in &options.steps {
-                let (target, _) = self.states.store(options.take(step, &mut supply).target)?;
-                if target as usize == self.links.len() {
-                    self.links.push((state, system.code[options.prefix(step)].shape as u32));
-                    open.push_back(target);
-                }
+                let link = (state, system.code[options.prefix(step)].shape as u32);
+                reach(self, &mut open, options.take(step, &mut supply).target, link)?;
             }
         }
         Ok(())

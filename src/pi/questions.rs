@@ -1,8 +1,7 @@
 //! Puts a command's question to the part that can answer it.
 
 use super::listing::Lister;
-use super::lowering::Reading;
-use super::semantics::System;
+use super::semantics::{Sameness, System};
 use super::syntax::{Definition, Formula, Program, Question, Site};
 use super::{Reply, Settings, deadlocks, equivalence, satisfaction, sorts, stepper};
 use crate::diagnostic::{Diagnostic, Result};
@@ -27,7 +26,10 @@ pub(super) fn ask(
         }
         _ => Vec::new(),
     };
-    let mut system = System::new(program, &agents, &distinct, Reading::Plain)?;
+    let only_decides =
+        matches!(question, Question::Deadlocks | Question::Equivalence { .. } | Question::Satisfaction { .. });
+    let sameness = if only_decides && settings.reduce { Sameness::Twins } else { Sameness::Congruence };
+    let mut system = System::new(program, &agents, &distinct, sameness)?;
     let mut warnings = std::mem::take(&mut system.warnings);
     let lister = || Lister::new(program, &system, limits);
     let reply =

@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::arity::Arities;
 use super::listing::Lister;
-use super::lowering::Reading;
-use super::semantics::System;
+use super::semantics::{Sameness, System};
 use super::syntax::{COMMANDS, Command, Definition, Program, Question, Script, only_asks, untimed};
 use super::{Answer, Reply, TransitionSystem, questions};
 use crate::diagnostic::{Diagnostic, Result, Source, read_bytes};
@@ -20,7 +19,7 @@ pub struct Settings {
     pub max_states: usize,
     /// For each command.
     pub timeout: Option<Duration>,
-    /// Take the short cuts: the lowering to a net, persistent steps and partition refinement.
+    /// Take the short cuts: the lowering to a net, twin definitions, persistent steps and partition refinement.
     pub reduce: bool,
 }
 
@@ -187,8 +186,10 @@ impl Workbench {
             .map(|text| self.agent(text).map_err(|error| error.hint("name the agent to draw with --only")))
             .transpose()?;
         let agent = named.as_ref().or(self.last_asked.as_ref()).expect("one is named unless one was asked about");
-        let (system, title) =
-            (System::new(&self.program, &[agent], &[], Reading::Plain)?, self.program.stretch(agent.text.clone()));
+        let (system, title) = (
+            System::new(&self.program, &[agent], &[], Sameness::Congruence)?,
+            self.program.stretch(agent.text.clone()),
+        );
         let found = Lister::new(&self.program, &system, self.settings.limits()).transition_system();
         let found =
             found.map_err(|limit| title.error(format!("the transition system is not written: {limit}")).limit())?;

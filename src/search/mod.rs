@@ -13,6 +13,7 @@ use std::time::Instant;
 
 pub(crate) use edge_index::EdgeIndex;
 pub use equivalence::{Contrast, Difference, Label, Likeness, Lts, bisimilar, distinguish};
+pub(crate) use equivalence::strong_classes;
 pub use explorer::{Explorer, Visit};
 pub use interner::Interner;
 pub use parity::ParityGame;

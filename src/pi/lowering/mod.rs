@@ -19,7 +19,7 @@ use crate::search::Limits;
 type Lowered = Labelled<Site>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reading {
+enum Reading {
     /// The marks say which stops are proper.
     Marked,
     /// The marks are comments, and every stop is a deadlock.

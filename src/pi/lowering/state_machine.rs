@@ -1,9 +1,9 @@
 //! For agents that cannot be lowered: their whole state space, as a net with one token that moves.
 
-use super::{Lowered, Reading};
+use super::Lowered;
 use crate::diagnostic::Result;
 use crate::net::{Move, Net, Place, PlaceId, Watch};
-use crate::pi::semantics::{Kind, Point, Remains, States, System};
+use crate::pi::semantics::{Kind, Point, Remains, Sameness, States, System};
 use crate::pi::syntax::{Definition, Marks, Program, Site};
 use crate::search::{Limit, Limits, StateId};
 
@@ -17,7 +17,7 @@ pub fn lower(
     is_watched: &dyn Fn(Site) -> bool,
     limits: Limits,
 ) -> Result<Lowered> {
-    let system = System::new(program, &[main], &[], Reading::Marked)?;
+    let system = System::new(program, &[main], &[], Sameness::Place)?;
     let mut channels = system.code.points.iter().flat_map(|point| &point.bodies).flat_map(|body| &body.new);
     let net = Net {
         must_stop: main.marks.must_stop,

@@ -100,7 +100,7 @@ pub(super) struct Unfolding<'a> {
 
 impl<'a> Unfolding<'a> {
     /// Returns what runs at the start, too.
-    pub fn new(program: &'a Program, main: &'a Definition, reading: Reading) -> Result<(Self, Parts)> {
+    pub(super) fn new(program: &'a Program, main: &'a Definition, reading: Reading) -> Result<(Self, Parts)> {
         let bytes: usize = program.definitions.iter().map(|definition| definition.text.len()).sum();
         let mut this = Self {
             program,

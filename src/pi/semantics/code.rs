@@ -51,6 +51,8 @@ pub struct Point {
     /// The first `t` of its definition.
     pub is_step: bool,
 
+    /// What a call is known by, and under marks any point.
+    pub identity: PointId,
     /// A hash of its structure that ignores its free names.
     pub shape: u64,
     /// The parameters that can ever be used, each with a hash of how, in the order of those.

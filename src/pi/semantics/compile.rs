@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, Code, Kind, LOCAL, Point, PointId, Slot, roles};
+use super::Sameness;
+use super::{Body, Code, Kind, LOCAL, Point, PointId, Slot, roles, twins};
 use crate::diagnostic::Result;
 use crate::pi::arity::Arities;
-use crate::pi::lowering::Reading;
 use crate::pi::syntax::{Definition, Local, Prefix, Process, Program, Site};
 
 /// A join of n inputs has n points of up to n parameters.
@@ -60,7 +60,7 @@ pub struct Root {
 struct Compiler<'a> {
     program: &'a Program,
     arities: &'a Arities,
-    reading: Reading,
+    sameness: Sameness,
     points: Vec<Point>,
     binders: Vec<Site>,
     /// By var, while a point is closed.
@@ -75,11 +75,11 @@ pub fn compile(
     program: &Program,
     arities: &Arities,
     roots: &[&Definition],
-    reading: Reading,
+    sameness: Sameness,
 ) -> Result<(Code, Vec<Root>)> {
     let (points, binders, slots, agents, concretions, uncompiled, parameters) = Default::default();
     let mut compiler =
-        Compiler { program, arities, reading, points, binders, slots, agents, concretions, uncompiled, parameters };
+        Compiler { program, arities, sameness, points, binders, slots, agents, concretions, uncompiled, parameters };
     let mut compiled = Vec::new();
     for root in roots {
         let point = compiler.add(Point::default());
@@ -89,7 +89,13 @@ pub fn compile(
         compiler.definition(&program.definitions[agent], Some(agent), compiler.agents[&agent])?;
     }
     let mut code = Code { points: compiler.points };
-    roles::assign(&mut code, reading);
+    let identities = if sameness == Sameness::Twins {
+        twins::identities(&code)
+    } else {
+        (0..code.points.len() as PointId).collect()
+    };
+    code.points.iter_mut().zip(identities).for_each(|(point, identity)| point.identity = identity);
+    roles::assign(&mut code, sameness);
     Ok((code, compiled))
 }
 
@@ -136,7 +142,7 @@ impl<'a> Compiler<'a> {
 
     fn definition(&mut self, definition: &'a Definition, agent: Option<usize>, id: PointId) -> Result<Root> {
         let (parameters, mut draft) = self.draft(definition, agent, false)?;
-        if self.reading == Reading::Marked && definition.marks.end {
+        if self.sameness == Sameness::Place && definition.marks.end {
             draft.parts = vec![self.marker(agent, definition.text.start)];
         }
         if let (Some(_), [], [(whole, given)]) = (agent, draft.new.as_slice(), draft.parts.as_mut_slice())
@@ -280,7 +286,19 @@ impl<'a> Compiler<'a> {
         }
         let mut branch = Draft::default();
         self.process(process, scope, VecDeque::new(), is_start, &mut branch)?;
-        found.extend((!branch.parts.is_empty()).then_some(branch));
+        match branch.parts.as_slice() {
+            [] => {}
+            // Such as `(P + Q | 0) + R`, which is one sum.
+            [(sum, vars)] if self.points[*sum as usize].kind == Kind::Sum && !vars.iter().any(|var| branch.new.contains(var)) => {
+                for body in std::mem::take(&mut self.points[*sum as usize].bodies) {
+                    let new = self.vars(&body.new);
+                    let var = |&slot: &Slot| slot.checked_sub(LOCAL).map_or_else(|| vars[slot as usize], |local| new[local as usize]);
+                    let parts = body.parts.iter().map(|(part, slots)| (*part, slots.iter().map(var).collect())).collect();
+                    found.push(Draft { new, parts, gives: Vec::new() });
+                }
+            }
+            _ => found.push(branch),
+        }
         Ok(())
     }
 
@@ -331,7 +349,7 @@ impl<'a> Compiler<'a> {
             // `'a.(^x)[x]P` does just what `(^x)'a<x>.P` does.
             draft.new.extend(inner.new.extract_if(.., |var| inner.gives.contains(var)));
             uses.append(&mut inner.gives);
-            if self.reading == Reading::Marked && scope.definition.marks.keeps && point.is_step {
+            if self.sameness == Sameness::Place && scope.definition.marks.keeps && point.is_step {
                 inner.parts.push(self.marker(scope.agent, point.site));
             }
             let (point, vars) = self.close(point, Vec::new(), &uses, &binds, vec![inner])?;

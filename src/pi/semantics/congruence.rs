@@ -4,8 +4,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Sameness;
 use super::{Code, Kind, Name, Names, Nature, Thread};
-use crate::pi::lowering::Reading;
 use crate::search::Interner;
 
 type Class = u32;
@@ -17,7 +17,7 @@ const SPENT: u32 = u32::MAX - 1;
 
 pub struct Classes<'a> {
     code: &'a Code,
-    reading: Reading,
+    sameness: Sameness,
     /// By point: its class when it is given distinct names, whose order their roles alone decide.
     usual: Vec<Option<Class>>,
     /// Of other patterns, which are threads that number their names from 0.
@@ -32,9 +32,9 @@ fn numbered(number: usize) -> Name {
 }
 
 impl<'a> Classes<'a> {
-    pub fn new(code: &'a Code, reading: Reading) -> Self {
+    pub fn new(code: &'a Code, sameness: Sameness) -> Self {
         let (unusual, structures, examples) = Default::default();
-        Self { code, reading, usual: vec![None; code.points.len()], unusual, structures, examples }
+        Self { code, sameness, usual: vec![None; code.points.len()], unusual, structures, examples }
     }
 
     /// Appends a thread's class and names. These are the same for congruent threads.
@@ -105,8 +105,8 @@ impl<'a> Classes<'a> {
         let (point, mut missing) = (&self.code[pattern], Vec::new());
         let count = self.code.roles(pattern).map(|(name, _)| name.age() + 1).max().unwrap_or(0);
         let mut words = Words::new();
-        if point.kind == Kind::Agent || self.reading == Reading::Marked {
-            words.extend([Kind::Agent as u32, pattern.point, pattern.is_spent.into()]);
+        if point.kind == Kind::Agent || self.sameness == Sameness::Place {
+            words.extend([Kind::Agent as u32, point.identity, pattern.is_spent.into()]);
             words.extend(pattern.names.iter().map(|name| name.0));
         } else if pattern.is_spent {
             words.extend([SPENT, point.shape as u32, (point.shape >> 32) as u32]);

@@ -15,10 +15,11 @@ mod roles;
 mod space;
 mod states;
 mod system;
+mod twins;
 
 pub(super) use self::code::{Body, Code, Kind, LOCAL, Need, Point, PointId, Slot, Thread};
 pub(super) use self::moves::{Action, Label, Move, Options};
 pub(super) use self::names::{Condition, Name, Names, Nature, Supply, renumber};
 pub(super) use self::space::{Edge, Instance, Space};
 pub(super) use self::states::{Remains, States};
-pub(super) use self::system::{Start, System};
+pub(super) use self::system::{Sameness, Start, System};

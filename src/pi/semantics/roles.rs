@@ -3,9 +3,9 @@
 //! A role is a sum over a name's occurrences, so the role of two parameters that are given the same name is
 //! the sum of theirs. Hashes only put things in order. Nothing is taken to be equal on their word.
 
+use super::Sameness;
 use super::code::Need;
 use super::{Code, Kind, LOCAL, Point, Slot};
-use crate::pi::lowering::Reading;
 use crate::search::EdgeIndex;
 
 pub fn mix(word: u64) -> u64 {
@@ -17,16 +17,15 @@ fn mix_two(one: u64, other: u64) -> u64 {
     mix(mix(one).wrapping_add(other))
 }
 
-pub fn assign(code: &mut Code, reading: Reading) {
+pub fn assign(code: &mut Code, sameness: Sameness) {
     let live = live_parameters(code);
     let (agents, others): (Vec<usize>, _) = (0..code.points.len()).partition(|&id| code.points[id].kind == Kind::Agent);
     for &id in agents.iter().chain(&others) {
         let (mut shape, mut roles) = weigh(code, id);
         let needs = needs(code, &code.points[id]);
         let point = &mut code.points[id];
-        // A call is known by its agent, and under marks a point by its place.
-        if point.kind == Kind::Agent || reading == Reading::Marked {
-            shape = mix(id as u64);
+        if point.kind == Kind::Agent || sameness == Sameness::Place {
+            shape = mix(point.identity.into());
             roles.iter_mut().zip(0..).for_each(|(role, slot)| *role = mix_two(shape, slot));
         }
         point.roles = (0..).zip(roles).filter(|&(slot, _)| live(id, slot)).collect();

@@ -42,7 +42,7 @@ pub struct States<'a> {
 
 impl<'a> States<'a> {
     pub fn new(system: &'a System, remains: Remains, limits: Limits) -> Self {
-        let (code, classes) = (&system.code, Classes::new(&system.code, system.reading));
+        let (code, classes) = (&system.code, Classes::new(&system.code, system.sameness));
         let (constants, usual_width) = (system.constants, 16 + 2 * system.widest);
         let (other_bytes, growth, work, keys, renaming, words, ranges, key) = Default::default();
         Self {

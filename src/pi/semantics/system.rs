@@ -7,12 +7,21 @@ use super::moves::extrude;
 use super::{Code, Name, Names, Nature, Slot, Supply, Thread};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pi::arity::Arities;
-use crate::pi::lowering::Reading;
 use crate::pi::syntax::{Definition, Program, Site};
+
+/// When two threads count as the same.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sameness {
+    /// When they are at the same place in the text. The marks of `end` and `keeps` then take effect.
+    Place,
+    Congruence,
+    /// That, and when they call definitions that are alike but for their names.
+    Twins,
+}
 
 pub struct System {
     pub code: Code,
-    pub reading: Reading,
+    pub sameness: Sameness,
     /// The free names of lower age than this are never renamed.
     pub constants: usize,
     /// Has given out all names of the starts.
@@ -36,9 +45,9 @@ pub struct Start {
 
 impl System {
     /// The names at the sites in `distinct` differ from all other free ones.
-    pub fn new(program: &Program, agents: &[&Definition], distinct: &[Site], reading: Reading) -> Result<Self> {
+    pub fn new(program: &Program, agents: &[&Definition], distinct: &[Site], sameness: Sameness) -> Result<Self> {
         let arities = Arities::of(program, agents)?;
-        let (code, roots) = compile(program, &arities, agents, reading)?;
+        let (code, roots) = compile(program, &arities, agents, sameness)?;
         let (mut supply, mut free) = (Supply::default(), FxHashMap::<String, Name>::default());
         let free_sites =
             |agent: &Definition| agent.free.iter().map(|&name| agent.names[name as usize]).collect::<Vec<_>>();
@@ -71,6 +80,6 @@ impl System {
             starts.push(Start { whole, threads, takes, gives, given_slots: root.gives.clone() });
         }
         let constants = free.values().chain(&taken).chain(&given).map(|name| name.age() + 1).max().unwrap_or(0);
-        Ok(Self { code, reading, constants, supply, starts, free, widest, warnings: arities.warnings })
+        Ok(Self { code, sameness, constants, supply, starts, free, widest, warnings: arities.warnings })
     }
 }
