@@ -32,7 +32,12 @@ impl Via {
         }
     }
 
-    pub(super) fn lower(self, translation: &Translation, route: &str, limits: Limits) -> Result<Labelled<Option<Element>>> {
+    pub(super) fn lower(
+        self,
+        translation: &Translation,
+        route: &str,
+        limits: Limits,
+    ) -> Result<Labelled<Option<Element>>> {
         let Translation { graph, emitted, .. } = translation;
         if self == Self::Net {
             return Ok(Labelled::from_graph(graph)?.map(Some));

@@ -34,6 +34,10 @@ impl Lowered {
             translation => translation?,
         };
         let via = options.via.unwrap_or(if translation.took_detour { Via::Net } else { Via::Pi });
-        Ok(Some(Self { labelled: via.lower(&translation, route.name(), Limits { max_states: options.max_states, deadline })?, translation, via }))
+        Ok(Some(Self {
+            labelled: via.lower(&translation, route.name(), Limits { max_states: options.max_states, deadline })?,
+            translation,
+            via,
+        }))
     }
 }

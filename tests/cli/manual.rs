@@ -68,6 +68,11 @@ fn the_page_on_comparing_works() {
 }
 
 #[test]
+fn the_pi_page_works() {
+    assert!(follow(include_str!("../../docs/pi.md")) >= 5);
+}
+
+#[test]
 fn the_workbench_page_works() {
     assert!(follow(include_str!("../../docs/workbench.md")) >= 4);
 }

@@ -54,7 +54,8 @@ fn deadlocks_agree_and_the_first_run_is_a_shortest() {
         let expected = Naive::new(&generator.definitions).nearest_deadlock(&system)?;
         let script = format!("{}deadlocks {system}", generator.preamble());
         for reduce in [true, false] {
-            let Reply::Deadlocks(found) = reply_with(&script, Settings { reduce, max_states: 20_000, timeout: None }) else {
+            let Reply::Deadlocks(found) = reply_with(&script, Settings { reduce, max_states: 20_000, timeout: None })
+            else {
                 panic!("{script}")
             };
             assert_eq!(found.deadlocks.first().map(|deadlock| deadlock.trace.len()), expected, "{script}");

@@ -2,20 +2,22 @@
 
 mod difference;
 mod game;
+mod plain;
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 pub use self::difference::{Difference, Turn};
 use self::game::{Game, Pair};
+use self::plain::{Explored, Plain};
 use super::printer::Printer;
-use super::semantics::{Action, Instance, Space, Start, System};
+use super::semantics::{Space, Start, System};
 use super::syntax::Program;
-use crate::search::{Label, Limit, Limits, Lts, bisimilar};
+use crate::search::{Limit, Limits, bisimilar};
 
-/// The game stops at a difference and needs no more of the agents than that. But it may look at every
-/// pair of states, so after this many it is worth trying partition refinement.
-const POSITIONS_BEFORE_REFINING: usize = 2000;
+/// The game stops at a difference, and needs no more of the agents than that. But it may look at every
+/// pair of states. So it takes ever longer turns with the making of whole systems for partition refinement.
+const FIRST_POSITIONS: usize = 1000;
+const STATES_PER_POSITION: usize = 2;
 /// When refinement has found a difference, the game gets this many more to show it.
 const POSITIONS_TO_EXPLAIN: usize = 500_000;
 
@@ -50,22 +52,19 @@ pub(super) fn equivalence(
     let mut space = Space::new(system, is_weak && reduce, limits);
     let start: Pair = [space.start(system, 0)?, space.start(system, 1)?];
     let mut game = Game::new(space, &start, is_weak);
-    let mut has_ended = game.play(if reduce { POSITIONS_BEFORE_REFINING } else { usize::MAX })?;
-    if !has_ended
-        && let mut labels = FxHashMap::default()
-        && let Some(first) = plain_system(&mut game.space, &start[0], &mut labels)?
-        && let Some(second) = plain_system(&mut game.space, &start[1], &mut labels)?
-    {
-        if let Some(classes) = bisimilar(&first, &second, is_weak, limits)? {
-            return equal(classes);
+    let (mut plain, mut positions) = (reduce.then(|| Plain::new(&start)), FIRST_POSITIONS);
+    while !game.play(positions)? {
+        positions = positions.saturating_mul(2);
+        let Some(systems) = &mut plain else { continue };
+        match systems.explore(&mut game.space, positions.saturating_mul(STATES_PER_POSITION))? {
+            Explored::Partly => {}
+            Explored::NotPlain => plain = None,
+            Explored::Wholly([first, second]) => match bisimilar(&first, &second, is_weak, limits)? {
+                Some(classes) => return equal(classes),
+                None if game.play(POSITIONS_TO_EXPLAIN).unwrap_or(false) => break,
+                None => return differ(None),
+            },
         }
-        has_ended = game.play(POSITIONS_TO_EXPLAIN).unwrap_or(false);
-        if !has_ended {
-            return differ(None);
-        }
-    }
-    if !has_ended {
-        game.play(usize::MAX)?;
     }
     match game.relation() {
         Some(size) => equal(size),
@@ -79,34 +78,4 @@ fn head(start: &Start, printer: &mut Printer<'_>) -> String {
         (_, 0) => format!("takes ({})", printer.names(&start.takes)),
         _ => format!("gives [{}]", printer.names(&start.gives)),
     }
-}
-
-/// An agent's whole transition system, unless a step has a condition or passes a name. With no such step,
-/// open bisimilarity is the ordinary one.
-fn plain_system(
-    space: &mut Space<'_>,
-    start: &Instance,
-    labels: &mut FxHashMap<Action, Label>,
-) -> Result<Option<Lts>, Limit> {
-    let (mut found, mut numbers, mut edges) =
-        (vec![start.clone()], FxHashMap::from_iter([(start.state, 0)]), Vec::new());
-    for from in 0.. {
-        let Some(agent) = found.get(from as usize) else { break };
-        for edge in space.edges(agent)?.iter() {
-            if !(edge.label.condition.is_trivial() && edge.label.objects.is_empty()) {
-                return Ok(None);
-            }
-            let to = *numbers.entry(edge.target.state).or_insert_with(|| {
-                found.push(edge.target.clone());
-                found.len() as u32 - 1
-            });
-            let next = Lts::SILENT + 1 + labels.len() as Label;
-            edges.push((
-                from,
-                if edge.label.is_silent() { Lts::SILENT } else { *labels.entry(edge.label.action).or_insert(next) },
-                to,
-            ));
-        }
-    }
-    Ok(Some(Lts { states: found.len(), edges }))
 }

@@ -289,11 +289,16 @@ impl<'a> Compiler<'a> {
         match branch.parts.as_slice() {
             [] => {}
             // Such as `(P + Q | 0) + R`, which is one sum.
-            [(sum, vars)] if self.points[*sum as usize].kind == Kind::Sum && !vars.iter().any(|var| branch.new.contains(var)) => {
+            [(sum, vars)]
+                if self.points[*sum as usize].kind == Kind::Sum && !vars.iter().any(|var| branch.new.contains(var)) =>
+            {
                 for body in std::mem::take(&mut self.points[*sum as usize].bodies) {
                     let new = self.vars(&body.new);
-                    let var = |&slot: &Slot| slot.checked_sub(LOCAL).map_or_else(|| vars[slot as usize], |local| new[local as usize]);
-                    let parts = body.parts.iter().map(|(part, slots)| (*part, slots.iter().map(var).collect())).collect();
+                    let var = |&slot: &Slot| {
+                        slot.checked_sub(LOCAL).map_or_else(|| vars[slot as usize], |local| new[local as usize])
+                    };
+                    let parts =
+                        body.parts.iter().map(|(part, slots)| (*part, slots.iter().map(var).collect())).collect();
                     found.push(Draft { new, parts, gives: Vec::new() });
                 }
             }

@@ -56,10 +56,6 @@ pub struct Options<'a> {
 }
 
 impl Label {
-    pub fn is_silent(&self) -> bool {
-        self.action == Action::Silent && self.condition.is_trivial()
-    }
-
     /// `rename` must keep apart the names that the condition leaves apart.
     pub fn renamed(&self, rename: impl Fn(Name) -> Name) -> Self {
         let pairs = self.condition.0.iter().map(|&(one, other)| (rename(one), rename(other)));

@@ -99,6 +99,8 @@ fn likeness(left: &Lts, right: &Lts, budget: &mut Budget) -> Result<Likeness, Li
         }
     }
     Ok(Likeness::Different(found.ok().flatten()))
+}
+
 /// For each state, a number that it shares with those that are strongly bisimilar to it.
 pub(crate) fn strong_classes(lts: &Lts) -> Result<Vec<StateId>, Limit> {
     let system = System::of(lts, &Lts { states: 0, edges: Vec::new() })?;
