@@ -21,23 +21,59 @@ struct Bench {
 }
 
 impl Bench {
-    /// Prints the best time and the peak memory of a command whose output must hold `expected`.
-    fn time(&self, name: &str, expected: &str, arguments: impl FnOnce(&Path) -> Vec<String>) {
-        if !name.contains(&self.filter) {
-            return;
-        }
-        let (arguments, output) = (arguments(self.folder.path()), self.folder.path().join("output"));
+    /// The best time and the peak memory of a command whose output must hold `expected`.
+    fn measure(&self, command: &mut Command, input: &str, expected: &str) -> (Duration, u64) {
+        let [given, output] = ["input", "output"].map(|name| self.folder.path().join(name));
+        std::fs::write(&given, input).unwrap();
         let (mut best, mut peak) = (Duration::MAX, 0);
         for _ in 0..RUNS {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_regraft"));
-            command.args(&arguments).stdout(File::create(&output).unwrap());
+            command.stdin(File::open(&given).unwrap()).stdout(File::create(&output).unwrap());
             let started = Instant::now();
             let usage = command.spawn().unwrap().wait4().unwrap().rusage;
             (best, peak) = (best.min(started.elapsed()), peak.max(usage.maxrss));
             let printed = std::fs::read_to_string(&output).unwrap();
-            assert!(printed.contains(expected), "{name} printed:\n{printed}");
+            assert!(printed.contains(expected), "{command:?} printed:\n{printed}");
         }
-        println!("{name:<28} {:>9.3} s {:>7.0} MB   {expected}", best.as_secs_f64(), peak as f64 / 1e6);
+        (best, peak)
+    }
+
+    /// Prints those, and returns the time, unless the filter leaves the workload out.
+    fn time(&self, name: &str, expected: &str, arguments: impl FnOnce(&Path) -> Vec<String>) -> Option<Duration> {
+        name.contains(&self.filter).then_some(())?;
+        let (best, peak) =
+            self.measure(Command::new(env!("CARGO_BIN_EXE_regraft")).args(arguments(self.folder.path())), "", expected);
+        println!("{name:<28} {:>9.4} s {:>7.0} MB   {expected}", best.as_secs_f64(), peak as f64 / 1e6);
+        Some(best)
+    }
+
+    /// A file of `../shared/pi` and some more commands. A peer is a variable of the environment, with the
+    /// words of its answer; the variable names a program that reads such commands on standard input.
+    fn pi(&self, file: &str, commands: &str, expected: &str, (peer, peers_answer): (&str, &str)) {
+        let name = format!("pi {file}");
+        let Ok(script) = std::fs::read_to_string(Path::new("../shared/pi").join(file)).map(|text| text + commands)
+        else {
+            return println!("{name}: skipped, since it is not in ../shared/pi");
+        };
+        let ours = self.time(&name, expected, |folder| {
+            std::fs::write(folder.join(file), &script).unwrap();
+            words(&["pi", folder.join(file).to_str().unwrap()])
+        });
+        if let Some((ours, program)) = ours.zip(std::env::var_os(peer)) {
+            let (theirs, _) = self.measure(&mut Command::new(program), &script, peers_answer);
+            println!(
+                "  {peer:<26} {:>9.4} s, {:.0} times as long",
+                theirs.as_secs_f64(),
+                theirs.div_duration_f64(ours)
+            );
+        }
+    }
+
+    fn compare(&self, name: &str, diagram: impl FnOnce() -> Diagram) {
+        self.time(name, "same", |folder| {
+            let file = folder.join("diagram.uml");
+            std::fs::write(&file, diagram().to_xmi()).unwrap();
+            words(&["compare", file.to_str().unwrap(), file.to_str().unwrap()])
+        });
     }
 
     fn rewrite(&self, example: &str, param: &str, value: u64, nodes: u64, edges: u64) {
@@ -101,4 +137,10 @@ fn main() {
     }
     bench.check("nested 100000 via net", &["--via", "net"], ": ok", || Diagram::nested(1, 100_000));
     bench.check("fork 8x5 unreduced", &["--no-reduce"], "1679619 states", || Diagram::fork(8, 5));
+    bench.compare("compare fork 8x5", || Diagram::fork(8, 5));
+
+    let (mwb, abc) = (("PEER_MWB", "No deadlocks found."), ("PEER_ABC", "are weakly related"));
+    bench.pi("fork6.mwb", "set remember off\ndeadlocks Main\n", "No deadlocks found.", mwb);
+    bench.pi("abc-msch6.mwb", "", "are equal", abc);
+    bench.pi("abc-handover-converted.mwb", "", "are equal", abc);
 }

@@ -193,5 +193,10 @@ fn marked_models(file: &Path, results: &[Checked]) -> Result<Vec<u8>> {
     let pictures = results.iter().zip(&captions).filter_map(|(checked, caption)| {
         Some((checked.id.as_str(), Picture { title: &checked.name, caption, graph: checked.marked.as_ref()? }))
     });
-    output::graphs(file, pictures.collect())
+    let pictures: Vec<_> = pictures.collect();
+    if pictures.is_empty() {
+        let error = Diagnostic::new(format!("agents have no diagram to write to {}", file.display()));
+        return Err(error.hint("`regraft pi FILE -o` draws their transition system"));
+    }
+    output::graphs(file, pictures)
 }

@@ -84,6 +84,10 @@ pub(super) fn unknown_format(source: &Arc<Source>) -> Diagnostic {
     let (name, text) = (source.name(), source.text().trim_start());
     match ron_struct_name(text) {
         _ if text.is_empty() => Diagnostic::new(format!("{name} is empty")).hint(FORMATS),
+        _ if text.lines().any(|line| line.starts_with("agent ") && line.contains('=')) => {
+            Diagnostic::new(format!("{name} holds pi-calculus agents, not a diagram"))
+                .hint("`regraft pi` takes it, and so does `regraft check` if its name ends in .mwb")
+        }
         _ if is_star_uml(text) => {
             Diagnostic::new(format!("{name} is a StarUML project, which regraft does not read")).hint(EXPORT_HINT)
         }

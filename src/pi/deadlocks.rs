@@ -13,9 +13,9 @@ use crate::search::{Limit, Limits, StateId};
 const MAX_SHOWN: usize = 20;
 /// Once there is a verdict, the search for other deadlocks may store this many more states.
 const STATES_FOR_MORE: usize = 50_000;
-/// The parts of the limit on states for a first look in depth and, if that finds a deadlock, for a shortest run.
-const SHARE_IN_DEPTH: usize = 250;
-const SHARE_TO_SHORTEN: usize = 5;
+/// The parts of the limit on states for a first look and, if that finds a deadlock, for a shortest run.
+const SHARE_FOR_A_LOOK: usize = 250;
+const SHARE_TO_SHORTEN: usize = 10;
 
 #[derive(Debug, Serialize)]
 pub struct Deadlocks {
@@ -64,9 +64,10 @@ pub(super) fn deadlocks(
     reduce: bool,
     limits: Limits,
 ) -> Result<Deadlocks, Limit> {
-    if let Some(states) = reduce.then(|| never_stops(program, agent, limits)).flatten() {
-        return Ok(Deadlocks { deadlocks: Vec::new(), complete: true, shortest: true, states });
-    }
+    let by_net = |limits| {
+        let states = reduce.then(|| never_stops(program, agent, limits))??;
+        Some(Ok(Deadlocks { deadlocks: Vec::new(), complete: true, shortest: true, states }))
+    };
     let run = |limits, in_depth| {
         let mut search =
             Search { states: States::new(system, Remains::Noted, limits), links: Vec::new(), dead: Vec::new() };
@@ -81,11 +82,12 @@ pub(super) fn deadlocks(
         }
     };
     let share = |part: usize| Limits { max_states: limits.max_states.div_ceil(part), ..limits };
-    match run(share(SHARE_IN_DEPTH), true) {
+    // The net is the better with many parts or unbounded messages, and the general search with symmetry.
+    by_net(share(SHARE_FOR_A_LOOK)).unwrap_or_else(|| match run(share(SHARE_FOR_A_LOOK), true) {
         Ok(none) if none.deadlocks.is_empty() => Ok(Deadlocks { shortest: true, ..none }),
         Ok(deep) => Ok(run(share(SHARE_TO_SHORTEN), false).unwrap_or(deep)),
-        Err(_) => run(limits, false),
-    }
+        Err(_) => by_net(limits).unwrap_or_else(|| run(limits, false)),
+    })
 }
 
 impl Search<'_> {
@@ -176,7 +178,8 @@ impl Teller<'_> {
             Some(partner) => {
                 let used: Vec<_> = point.uses.iter().map(|&slot| prefix.name(slot, &[])).collect();
                 let message = self.printer.prefix(Action::Output(used[0]), &used[1..]);
-                let receiver = self.printer.agent_name(self.system.code.points[*partner as usize].agent);
+                let receiver = self.system.code.points[*partner as usize].agent;
+                let receiver = receiver.map_or("another part", |_| self.printer.agent_name(receiver));
                 format!("sends {}{message} to {receiver}", self.printer.condition(&taken.label.condition))
             }
             None => format!("does {action}"),

@@ -20,7 +20,7 @@ pub(super) fn ask(
         Question::Equivalence { distinct, .. } => distinct.clone(),
         Question::Satisfaction { formula, as_proved, .. } => {
             let own = agents[0].free.iter().map(|&name| agents[0].names[name as usize]);
-            let formulas = as_proved.iter().chain([formula]);
+            let formulas = as_proved.as_deref().into_iter().chain([formula]);
             own.chain(formulas.flat_map(|formula| formula.free.iter().map(|&variable| formula.variables[variable])))
                 .collect()
         }

@@ -122,7 +122,22 @@ fn parameters(formula: &Formula, fixpoint: usize) -> &[Variable] {
 }
 
 impl Checker<'_> {
-    fn id(&mut self, Position { node, agent, pending, names }: Position) -> u32 {
+    fn id(&mut self, Position { mut node, mut agent, mut pending, mut names }: Position) -> u32 {
+        match &self.formula.nodes[node] {
+            Node::Enter { fixpoint, arguments } => {
+                let given: Names = arguments.iter().map(|&argument| names[argument]).collect();
+                parameters(self.formula, *fixpoint)
+                    .iter()
+                    .zip(given)
+                    .for_each(|(&parameter, name)| names[parameter] = name);
+                node = *fixpoint;
+            }
+            // `TT` and `FF` are the same for every agent.
+            Node::Junction { parts, .. } if parts.is_empty() => {
+                (agent, pending) = (Instance { state: 0, names: Names::new() }, SmallVec::new())
+            }
+            _ => {}
+        }
         // The pending names come first, so that they keep their order of age.
         let all = pending.iter().map(|&(name, _)| name).chain(self.live[node].iter().map(|&variable| names[variable]));
         let mut all: SmallVec<[Name; 12]> = all.chain(agent.names).collect();
@@ -159,7 +174,7 @@ impl Checker<'_> {
                 Node::Fixpoint { priority, .. } => priority,
                 _ => u32::MAX,
             };
-            let (all, next) = self.successors(position, next_age)?;
+            let (all, next) = self.choices(position, next_age)?;
             game.add(!all, priority, next.into_iter().map(|position| self.id(position)));
             // Solving takes about as much again.
             self.space.states.other_bytes += 2 * (game.bytes() + self.keys.bytes() - before);
@@ -167,24 +182,42 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// The successors, looking through the junctions and modalities in which the same player goes on choosing.
+    fn choices(&mut self, mut position: Position, next_age: usize) -> Result<(bool, Vec<Position>), Limit> {
+        let formula = self.formula;
+        if let Node::Fixpoint { body, .. } = formula.nodes[position.node] {
+            position.node = body;
+        }
+        let Node::Junction { all, .. } = formula.nodes[position.node] else {
+            return self.successors(position, next_age);
+        };
+        let (mut open, mut found) = (vec![position.node], Vec::new());
+        while let Some(node) = open.pop() {
+            position.node = node;
+            match &formula.nodes[node] {
+                Node::Junction { all: inner, parts } if *inner == all => open.extend(parts),
+                Node::Step { .. } | Node::Compare { .. } => match self.successors(position.clone(), next_age)? {
+                    (inner, next) if inner == all || next.len() == 1 => found.extend(next),
+                    (inner, next) if next.is_empty() => return Ok((inner, next)),
+                    _ => found.push(position.clone()),
+                },
+                _ => found.push(position.clone()),
+            }
+        }
+        Ok((all, found))
+    }
+
     /// Says whether all of them must hold, or one.
     fn successors(&mut self, mut position: Position, next_age: usize) -> Result<(bool, Vec<Position>), Limit> {
-        let at = |node: usize| Position { node, ..position.clone() };
         Ok(match self.formula.nodes[position.node] {
-            Node::Junction { all, ref parts } => (all, parts.iter().copied().map(at).collect()),
+            Node::Junction { .. } | Node::Fixpoint { .. } | Node::Enter { .. } => (true, vec![position]),
             Node::Compare { same, names: [one, other] } => {
                 (same == (position.names[one] == position.names[other]), Vec::new())
             }
-            Node::Fixpoint { body, .. } => (true, vec![at(body)]),
-            Node::Enter { fixpoint, ref arguments } => {
-                let mut entered = at(fixpoint);
-                for (&parameter, &argument) in parameters(self.formula, fixpoint).iter().zip(arguments) {
-                    entered.names[parameter] = position.names[argument];
-                }
-                (true, vec![entered])
-            }
             Node::Step { all, .. } if !position.pending.is_empty() => (all, Vec::new()),
-            Node::Step { all, modality, then } => (all, self.steps(&at(then), modality, next_age)?),
+            Node::Step { all, modality, then } => {
+                (all, self.steps(&Position { node: then, ..position }, modality, next_age)?)
+            }
             Node::Quantify { all, quantifier, .. }
                 if position.pending.first().is_none_or(|&(_, next)| next != quantifier) =>
             {
@@ -208,17 +241,18 @@ impl Checker<'_> {
     fn steps(&mut self, from: &Position, modality: Modality, next_age: usize) -> Result<Vec<Position>, Limit> {
         let mut next = Vec::new();
         for edge in self.space.edges(&from.agent)?.iter() {
-            let (label, mut names) = (self.space.label(&from.agent, edge, next_age), from.names.clone());
-            match (modality, label.action) {
-                (Modality::Silent, Action::Silent) => {}
+            let bound = match (modality, self.space.action(&from.agent, edge)) {
+                (Modality::Silent, Action::Silent) => None,
                 (Modality::Talk { is_output: false, channel, binds }, Action::Input(name))
                 | (Modality::Talk { is_output: true, channel, binds }, Action::Output(name))
-                    if binds || names[channel] == name =>
+                    if binds || from.names[channel] == name =>
                 {
-                    names[channel] = name
+                    Some((channel, name))
                 }
                 _ => continue,
-            }
+            };
+            let (label, mut names) = (self.space.label(&from.agent, edge, next_age), Names::from_slice(&from.names));
+            bound.into_iter().for_each(|(channel, name)| names[channel] = name);
             let agent = self.space.target(&from.agent, edge, &label, next_age);
             next.push(Position {
                 node: from.node,

@@ -174,9 +174,10 @@ impl Workbench {
         self.program.agent(&script, &script.text)
     }
 
-    pub fn deadlocks(&mut self, agent: &str) -> Result<Reply> {
+    /// With any warnings.
+    pub fn deadlocks(&mut self, agent: &str) -> Result<(Reply, Vec<Diagnostic>)> {
         let agents = [self.agent(agent)?];
-        Ok(questions::ask(&self.program, &agents, Question::Deadlocks, self.settings, &mut |_| None)?.0)
+        questions::ask(&self.program, &agents, Question::Deadlocks, self.settings, &mut |_| None)
     }
 
     /// Of this agent, or else the one that was last asked about, or else `Main`. Returns the agent's text too.

@@ -32,6 +32,10 @@ impl Console for Definitions {
 
 /// Looks for the deadlocks of `Main`, or of the agent that `only` names. The file's questions are not asked.
 pub fn check_agents(file: &Path, only: Option<&str>, options: &CheckOptions<'_>) -> Result<Checked> {
+    if options.via == Some(Via::Net) || options.semantics.is_some() {
+        let error = Diagnostic::new(format!("{} holds agents, which take no route", file.display()));
+        return Err(error.hint("leave out --via and --semantics").other_kind());
+    }
     let settings = Settings { max_states: options.max_states, timeout: options.timeout, reduce: options.reduce };
     let (mut workbench, mut definitions) = (Workbench::new(settings), Definitions(Ok(())));
     workbench.run_file(file, &mut definitions)?;
@@ -43,7 +47,7 @@ pub fn check_agents(file: &Path, only: Option<&str>, options: &CheckOptions<'_>)
         name: name.to_owned(),
         kind: "agent".to_owned(),
         via: Via::Pi,
-        verdict: Verdict::Ok,
+        verdict: Verdict::Unknown,
         states: 0,
         findings: Vec::new(),
         undecided: Vec::new(),
@@ -56,7 +60,8 @@ pub fn check_agents(file: &Path, only: Option<&str>, options: &CheckOptions<'_>)
     } else if workbench.program().has_marks() {
         check_marked(workbench.program(), &mut checked, settings.limits(), options)?;
     } else {
-        match workbench.deadlocks(name)? {
+        let (reply, warnings) = workbench.deadlocks(name)?;
+        match reply {
             Reply::Deadlocks(found) => {
                 checked.findings =
                     found.deadlocks.into_iter().map(|deadlock| finding(deadlock, &checked.file)).collect();
@@ -65,10 +70,21 @@ pub fn check_agents(file: &Path, only: Option<&str>, options: &CheckOptions<'_>)
             Reply::Unknown { limit } => checked.undecided.push(format!("{}: {limit}", FindingKind::Deadlock)),
             _ => unreachable!("these are the answers to `deadlocks`"),
         }
-        checked.verdict = if checked.undecided.is_empty() { Verdict::Ok } else { Verdict::Unknown };
+        for (warning, span) in warnings.iter().filter_map(|warning| Some(warning).zip(warning.span())) {
+            let call = Named { id: span.text().to_owned(), name: span.text().to_owned(), ..Named::at(span, &checked) };
+            let message = [warning.message().to_owned(), warning.remarks().concat()].join("; ");
+            checked.findings.push(Finding::new(
+                FindingKind::Ignored,
+                options.level(FindingKind::Ignored),
+                message,
+                vec![call],
+            ));
+        }
     }
-    checked.findings.truncate(if options.first { 1 } else { usize::MAX });
-    Ok(Checked { verdict: if checked.findings.is_empty() { checked.verdict } else { Verdict::Fault }, ..checked })
+    let fault = checked.findings.iter().position(|finding| finding.level == Level::Fault);
+    checked.findings.truncate(fault.filter(|_| options.first).map_or(usize::MAX, |fault| fault + 1));
+    let otherwise = if checked.undecided.is_empty() { Verdict::Ok } else { Verdict::Unknown };
+    Ok(Checked { verdict: fault.map_or(otherwise, |_| Verdict::Fault), ..checked })
 }
 
 fn named(Event { agent, what, file, line, .. }: Event, checked: &str) -> Named {
@@ -135,13 +151,12 @@ fn check_marked(program: &Program, checked: &mut Checked, limits: Limits, option
     let open = analysis.undecided.iter().map(|&(question, limit)| (kind_asked(question), limit));
     let open = open.filter(|(kind, _)| matches!(kind, FindingKind::Deadlock | FindingKind::Livelock));
     checked.undecided = open.map(|(kind, limit)| format!("{kind}: {limit}")).collect();
-    checked.verdict = if checked.undecided.is_empty() { Verdict::Ok } else { Verdict::Unknown };
     (checked.findings, checked.states) = (findings, analysis.states);
     Ok(())
 }
 
 /// Of the metamodel `lts`, with the states that have no step marked.
-pub fn transition_graph(library: &Library, system: &TransitionSystem) -> Result<Graph, Diagnostic> {
+pub fn transition_graph(library: &Library, system: &TransitionSystem) -> Result<Graph> {
     let metamodel = library.metamodel(&["lts"])?;
     let (mut graph, mut nodes) = (Graph::new(&metamodel), Vec::new());
     let (state, step, start) =

@@ -76,7 +76,8 @@ impl Desk {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_regraft"));
         // What stands between single quotes is one argument.
         let parts = arguments.split('\'').zip([false, true].into_iter().cycle());
-        let words = parts.flat_map(|(part, is_quoted)| if is_quoted { vec![part] } else { part.split_whitespace().collect() });
+        let words =
+            parts.flat_map(|(part, is_quoted)| if is_quoted { vec![part] } else { part.split_whitespace().collect() });
         let output = command.args(words).current_dir(&self.0).write_stdin(input).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Ran { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }

@@ -29,7 +29,7 @@ fn each_command_answers_in_mwbs_words() {
         0
         7
 
-        1
+        q
         help weq
         clear
         env
@@ -67,7 +67,10 @@ input "mistakes.mwb"
 size One(a)
 "#;
     desk.write("mistakes.mwb", script);
-    assert_snapshot("pi_mistakes", &desk.run("pi mistakes.mwb").transcript().replace("No such file or directory (os error 2)", "(not found)"));
+    assert_snapshot(
+        "pi_mistakes",
+        &desk.run("pi mistakes.mwb").transcript().replace("No such file or directory (os error 2)", "(not found)"),
+    );
 }
 
 #[test]
@@ -94,7 +97,8 @@ fn the_exit_status_is_that_of_the_worst_answer() {
 
 #[test]
 fn a_file_means_the_same_however_it_is_saved() {
-    let (desk, text) = (Desk::new(), format!("(* Björn *)\n{CELL}agent Two(i,o) = \\\n Cell(i,o) | Cell(i,o)\nsize Two(i,o)"));
+    let (desk, text) =
+        (Desk::new(), format!("(* Björn *)\n{CELL}agent Two(i,o) = \\\n Cell(i,o) | Cell(i,o)\nsize Two(i,o)"));
     let forms: [Vec<u8>; 6] = [
         text.clone().into(),
         text.replace('\n', "\r\n").into(),
@@ -130,7 +134,10 @@ fn the_transition_system_is_written_in_each_format() {
     assert!(desk.read("main.dot").contains("Cell<i,o>") && desk.read("main.svg").contains("Cell&lt;i,o&gt;"));
     desk.run("pi cell.mwb -e 'size Cell(a,b)' -o last.aut");
     desk.run("pi cell.mwb -e 'size 0' --only Cell(a,b) -o named.aut");
-    assert!(desk.read("last.aut").starts_with("des (0,2,2)\n(0,\"a(x)\",1)") && desk.read("last.aut") == desk.read("named.aut"));
+    assert!(
+        desk.read("last.aut").starts_with("des (0,2,2)\n(0,\"a(x)\",1)")
+            && desk.read("last.aut") == desk.read("named.aut")
+    );
     let grows = desk.run("pi -e 'agent G = t.(G | G)' --only G -o grows.aut --max-states 50");
     assert!(grows.status == 3 && !desk.path("grows.aut").exists());
 }
@@ -139,6 +146,7 @@ fn the_transition_system_is_written_in_each_format() {
 fn check_takes_a_file_of_agents() {
     let desk = Desk::new();
     desk.write("ends.mwb", "agent Main = t.0");
+    desk.write("short.mwb", format!("{CELL}agent Main = (^a)Cell(a)"));
     desk.write("typo.mwb", "agent Main = (^a)(a.Main | 'b.0)");
     let runs = [
         "check examples/pi",
@@ -146,11 +154,21 @@ fn check_takes_a_file_of_agents() {
         "check examples/pi/buffer.mwb --only Chain",
         "check examples/pi/buffer.mwb --only Chian",
         "check ends.mwb typo.mwb",
+        "check short.mwb",
+        "check ends.mwb --via net",
+        "check ends.mwb -o ends.svg",
+        "translate ends.mwb --to mwb",
     ];
-    assert_snapshot("pi_check", &runs.map(|arguments| format!("$ {arguments}\n{}", desk.run(arguments).transcript())).concat());
-    let ran = desk.run("check examples/pi/dropped-call.mwb --format json -o report.html -o report.sarif -o run.sequence.puml");
+    assert_snapshot(
+        "pi_check",
+        &runs.map(|arguments| format!("$ {arguments}\n{}", desk.run(arguments).transcript())).concat(),
+    );
+    let ran = desk
+        .run("check examples/pi/dropped-call.mwb --format json -o report.html -o report.sarif -o run.sequence.puml");
     assert_eq!((ran.status, &ran.json()["results"][0]["kind"]), (1, &"agent".into()));
-    assert!(desk.read("report.html").contains("waits to send on line2") && desk.read("report.sarif").contains("Exchange"));
+    assert!(
+        desk.read("report.html").contains("waits to send on line2") && desk.read("report.sarif").contains("Exchange")
+    );
 }
 
 #[test]
@@ -160,7 +178,12 @@ fn a_translated_diagram_keeps_its_verdict() {
         desk.run(&format!("translate examples/order/{model} --to mwb -o model.mwb"));
         // With its marks, as MWB reads it, and by the general semantics with its marks.
         desk.write("mobile.mwb", desk.read("model.mwb").replace("agent Main = ", "agent Main = (^m)[m=m]"));
-        let runs = ["check model.mwb", "pi model.mwb -e 'deadlocks Main'", "pi model.mwb -e 'deadlocks Main' --no-reduce", "check mobile.mwb"];
+        let runs = [
+            "check model.mwb",
+            "pi model.mwb -e 'deadlocks Main'",
+            "pi model.mwb -e 'deadlocks Main' --no-reduce",
+            "check mobile.mwb",
+        ];
         runs.into_iter().for_each(|arguments| assert_eq!(desk.run(arguments).status, status, "{model}: {arguments}"));
     }
 }

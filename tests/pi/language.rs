@@ -42,6 +42,17 @@ fn a_command_can_ask_about_an_abstraction_or_a_concretion() {
 }
 
 #[test]
+fn a_formula_tells_abstractions_and_concretions_apart_too() {
+    for (one, other) in [("(\\x,y)x.0", "(\\x,y)y.0"), ("(^n)[a,n,n]n.0", "(^m)[a,m,m]a.0"), ("a(x).0", "a(x,y).0")] {
+        let Reply::Equivalence(found) = reply(&format!("weq {one} {other}")) else { panic!() };
+        let difference = found.difference.unwrap();
+        let holds =
+            [one, other].map(|agent| verdict(&format!("prove {agent} ({})", difference.formula.as_ref().unwrap())));
+        assert_eq!(holds, ["first", "second"].map(|side| difference.true_of == Some(side)), "{difference:?}");
+    }
+}
+
+#[test]
 fn formulas_are_read_as_in_mwb() {
     let cases = [
         ("check 0 TT | TT & FF", false),
@@ -81,6 +92,9 @@ fn infinitely_many_states_give_unknown() {
 fn what_lies_near_the_start_is_found_among_infinitely_many_states() {
     assert!(!verdict(&format!("{GROWS}eq G(a,b) H(a,b)")));
     assert!(verdict(&format!("{GROWS}prove G(a,b) mu X.(<'b><'b><'b>TT | <a>X)")));
+    // The game needs more than its first turn for this, and the whole systems never end.
+    let late = |last: &str| format!("(d.e.f.0 | g.h.i.0 | G(a,b) | {}{last})", "c.".repeat(12));
+    assert!(!verdict(&format!("{GROWS}eqd (a,b,c,d,e,f,g,h,i) {} {}", late("0"), late("c.0"))));
     let Reply::Deadlocks(found) = reply(&format!("{GROWS}deadlocks G(a,b) + t.t.0")) else { panic!() };
     assert_eq!((found.deadlocks[0].trace.len(), found.complete), (2, false));
 }

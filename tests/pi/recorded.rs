@@ -15,6 +15,17 @@ fn agree<'a>(rows: impl Iterator<Item = &'a str>) -> usize {
 }
 
 #[test]
+fn random_scripts_get_mwbs_answers() {
+    assert_eq!(agree(include_str!("../fixtures/pi-answers.tsv").lines()), 600);
+}
+
+/// Each row says why MWB's answer is wrong.
+#[test]
+fn mwbs_mistakes_are_not_repeated() {
+    assert_eq!(agree(include_str!("../fixtures/pi-departures.tsv").lines()), 20);
+}
+
+#[test]
 #[ignore = "reads ../shared"]
 fn the_shared_questions_get_mwbs_answers() {
     assert_eq!(agree(std::fs::read_to_string("../shared/pi/QUESTIONS.tsv").unwrap().lines().skip(1)), 174);

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::game::{Game, Pair, Round};
 use crate::pi::printer::Printer;
-use crate::pi::semantics::{Action, Instance};
+use crate::pi::semantics::{Action, Instance, Name, Start, System};
 
 /// A longer formula helps nobody.
 const MAX_MODALITIES: usize = 40;
@@ -43,7 +43,7 @@ struct Exchange {
     answers: Vec<Instance>,
 }
 
-pub fn explain<'a>(game: &mut Game<'a>, printer: Printer<'a>, start: Pair) -> Option<Difference> {
+pub fn explain<'a>(game: &mut Game<'a>, system: &System, printer: Printer<'a>, start: Pair) -> Option<Difference> {
     // The verdict stands, and this only goes over old ground.
     game.space.states.limits.deadline = None;
     let mut explainer = Explainer { game, printer, modalities: 0 };
@@ -60,7 +60,11 @@ pub fn explain<'a>(game: &mut Game<'a>, printer: Printer<'a>, start: Pair) -> Op
         pair = next;
     };
     explainer.printer.forget();
-    let (formula, true_of) = explainer.formula(&start).map(|(formula, side)| (formula, SIDES[side])).unzip();
+    let Start { takes, gives, .. } = &system.starts[0];
+    let (quantifiers, given) =
+        explainer.quantifiers(&[takes.as_slice(), gives].concat(), takes.is_empty(), system.free.len());
+    let whole = |formula| format!("{quantifiers}{}", conjunction(&[given, vec![formula]].concat()));
+    let (formula, true_of) = explainer.formula(&start).map(|(formula, side)| (whole(formula), SIDES[side])).unzip();
     Some(Difference { trace, reason, formula, true_of })
 }
 
@@ -86,22 +90,11 @@ impl Explainer<'_, '_> {
         }
         let (action, objects) = (round.label.action, &round.label.objects);
         let is_output = matches!(action, Action::Output(_));
-        let mut text = match self.game.is_weak {
+        let modality = match self.game.is_weak {
             true => format!("<<{}>>", self.printer.action(action)),
             false => format!("<{}>", self.printer.action(action)),
         };
-        let mut conjuncts = Vec::new();
-        for (at, &name) in objects.iter().enumerate() {
-            let spelled = self.printer.name(name);
-            if is_output && name.age() >= first_new && !objects[..at].contains(&name) {
-                text += &format!("Bsigma {spelled}.");
-            } else {
-                // A name that is free in the formula alone differs from all others, as a new one must.
-                let variable = self.printer.unused("z");
-                text += &format!("{} {variable}.", if is_output { "Sigma" } else { "exists" });
-                conjuncts.push(format!("{variable}={spelled}"));
-            }
-        }
+        let (quantifiers, mut conjuncts) = self.quantifiers(objects, is_output, first_new);
         if self.passes_more(&round)? {
             conjuncts.push(if is_output { "not (Sigma z.TT | Bsigma z.TT)" } else { "Pi z.FF" }.to_owned());
         }
@@ -115,7 +108,24 @@ impl Explainer<'_, '_> {
             true => conjuncts.push(format!("<<t>>{}", conjunction(&then))),
             false => conjuncts.extend(then),
         }
-        Some((text + conjunction(&conjuncts).as_str(), side))
+        Some((format!("{modality}{quantifiers}{}", conjunction(&conjuncts)), side))
+    }
+
+    /// With what must hold of their variables, if these are the names that are passed.
+    fn quantifiers(&mut self, objects: &[Name], is_output: bool, first_new: usize) -> (String, Vec<String>) {
+        let (mut text, mut conjuncts) = (String::new(), Vec::new());
+        for (at, &name) in objects.iter().enumerate() {
+            let spelled = self.printer.name(name);
+            if is_output && name.age() >= first_new && !objects[..at].contains(&name) {
+                text += &format!("Bsigma {spelled}.");
+            } else {
+                // A name that is free in the formula alone differs from all others, as a new one must.
+                let variable = self.printer.unused("z");
+                text += &format!("{} {variable}.", if is_output { "Sigma" } else { "exists" });
+                conjuncts.push(format!("{variable}={spelled}"));
+            }
+        }
+        (text, conjuncts)
     }
 
     /// Whether the defender can pass more names on the same channel, which the formula must then rule out.

@@ -68,7 +68,7 @@ pub(super) fn equivalence(
     }
     match game.relation() {
         Some(size) => equal(size),
-        None => differ(difference::explain(&mut game, printer, start)),
+        None => differ(difference::explain(&mut game, system, printer, start)),
     }
 }
 

@@ -29,7 +29,7 @@ pub(super) enum Role {
     Channel {
         is_bookkeeping: bool,
     },
-    /// The start of an agent.
+    /// The start of an agent, or another point that several branches may lead to.
     Start {
         at_rest: bool,
     },
@@ -53,6 +53,7 @@ pub(super) struct Instance {
     pub channels: Vec<PointId>,
 }
 
+#[derive(Clone)]
 pub(super) struct Branch {
     pub action: Action,
     pub then: Parts,
@@ -80,6 +81,8 @@ struct Term<'a> {
     /// Where the instance's channels start in `Unfolding::names`.
     instance: usize,
     keeps: bool,
+    /// It is a call inside a sum, so other sums may have its branches too.
+    is_shared: bool,
 }
 
 pub(super) struct Unfolding<'a> {
@@ -91,6 +94,7 @@ pub(super) struct Unfolding<'a> {
     names: Vec<PointId>,
     /// By agent and then its arguments.
     instances: FxHashMap<SmallVec<[u32; 6]>, Parts>,
+    summands: FxHashMap<SmallVec<[u32; 6]>, SmallVec<[Branch; 1]>>,
     unexpanded: Vec<(PointId, Term<'a>)>,
     /// Only what runs once, at the start, may make new channels.
     is_starting: bool,
@@ -110,6 +114,7 @@ impl<'a> Unfolding<'a> {
             atomic: Vec::new(),
             names: Vec::new(),
             instances: FxHashMap::default(),
+            summands: FxHashMap::default(),
             unexpanded: Vec::new(),
             is_starting: true,
             channel_count: 0,
@@ -281,7 +286,16 @@ impl<'a> Unfolding<'a> {
         self.names.extend_from_slice(arguments);
         self.names.resize(instance + definition.names.len(), 0);
         self.depth += 1;
-        unfold(self, Term { process: &definition.body, skip: 0, instance, keeps: self.marks(definition).keeps })?;
+        unfold(
+            self,
+            Term {
+                process: &definition.body,
+                skip: 0,
+                instance,
+                keeps: self.marks(definition).keeps,
+                is_shared: false,
+            },
+        )?;
         self.depth -= 1;
         Ok(())
     }
@@ -304,7 +318,20 @@ impl<'a> Unfolding<'a> {
                     return Err(self.refuse(*site, "an end or bookkeeping directly under a `+`"));
                 }
                 let arguments: Vec<_> = arguments.iter().map(|&name| self.channel(term, name)).collect();
-                return self.enter(definition, &arguments, *site, |this, body| this.branches(body, branches));
+                let key: SmallVec<_> = std::iter::once(*agent as u32).chain(arguments.iter().copied()).collect();
+                if !self.summands.contains_key(&key) {
+                    let mut own = SmallVec::new();
+                    self.enter(definition, &arguments, *site, |this, body| {
+                        this.branches(Term { is_shared: true, ..body }, &mut own)
+                    })?;
+                    self.summands.insert(key.clone(), own);
+                }
+                branches.extend(self.summands[&key].iter().cloned());
+                return if branches.len() > self.max_points {
+                    Err(self.refuse(*site, "so large a sum"))
+                } else {
+                    Ok(())
+                };
             }
             Process::Chain { prefixes, .. } => (&prefixes[term.skip].0, prefixes[term.skip].1),
         };
@@ -325,7 +352,8 @@ impl<'a> Unfolding<'a> {
             _ => return Err(self.refuse(site, "name passing")),
         };
         let mut then = Parts::default();
-        self.spawn(Term { skip: term.skip + 1, ..term }, Role::Inside, &mut then)?;
+        let role = if term.is_shared { Role::Start { at_rest: false } } else { Role::Inside };
+        self.spawn(Term { skip: term.skip + 1, is_shared: false, ..term }, role, &mut then)?;
         if term.keeps && matches!(action, Action::Silent { step: Some(_) }) {
             then.points.push(self.add_point(site, Role::Kept)?);
         }

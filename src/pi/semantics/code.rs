@@ -66,8 +66,6 @@ pub struct Point {
 pub struct Body {
     pub new: Vec<Site>,
     pub parts: Vec<(PointId, Vec<Slot>)>,
-    /// For each new name; 0 if it is never used.
-    pub roles: Vec<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -77,12 +75,20 @@ pub enum Need {
     Match(Slot, Slot),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Thread {
     pub point: PointId,
     pub names: Names,
     /// It can never move again, and only says that something was left here.
     pub is_spent: bool,
+}
+
+impl Clone for Thread {
+    /// A `SmallVec` clones itself one element at a time.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { names: Names::from_slice(&self.names), ..*self }
+    }
 }
 
 impl Thread {
@@ -103,7 +109,9 @@ impl Thread {
 impl Body {
     /// The names that were received, and then its new ones.
     pub fn locals(&self, received: &[Name], supply: &mut Supply) -> Names {
-        received.iter().copied().chain(self.new.iter().map(|&binder| supply.fresh(binder, Nature::Private))).collect()
+        let mut locals = Names::from_slice(received);
+        self.new.iter().for_each(|&binder| locals.push(supply.fresh(binder, Nature::Private)));
+        locals
     }
 }
 

@@ -201,11 +201,7 @@ impl<'a> Compiler<'a> {
         point.binds = binds.iter().map(|&var| self.binders[var]).collect();
         for draft in drafts {
             let parts = draft.parts.iter().map(|(part, vars)| (*part, vars.iter().map(&mut slot).collect())).collect();
-            point.bodies.push(Body {
-                new: draft.new.iter().map(|&var| self.binders[var]).collect(),
-                parts,
-                roles: Vec::new(),
-            });
+            point.bodies.push(Body { new: draft.new.iter().map(|&var| self.binders[var]).collect(), parts });
         }
         parameters.iter().for_each(|&var| self.slots[var] = None);
         point.parameters = parameters.len();

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Sameness;
+use super::renaming::Renaming;
 use super::{Code, Kind, Name, Names, Nature, Thread};
 use crate::search::Interner;
 
@@ -23,6 +24,7 @@ pub struct Classes<'a> {
     /// Of other patterns, which are threads that number their names from 0.
     unusual: FxHashMap<Thread, Class>,
     structures: Interner,
+    renaming: Renaming,
     /// By class: a pattern, and how many names it has.
     examples: Vec<Option<(Thread, usize)>>,
 }
@@ -33,8 +35,8 @@ fn numbered(number: usize) -> Name {
 
 impl<'a> Classes<'a> {
     pub fn new(code: &'a Code, sameness: Sameness) -> Self {
-        let (unusual, structures, examples) = Default::default();
-        Self { code, sameness, usual: vec![None; code.points.len()], unusual, structures, examples }
+        let (unusual, structures, renaming, examples) = Default::default();
+        Self { code, sameness, usual: vec![None; code.points.len()], unusual, structures, renaming, examples }
     }
 
     /// Appends a thread's class and names. These are the same for congruent threads.
@@ -133,14 +135,17 @@ impl<'a> Classes<'a> {
         missing
     }
 
-    /// The names that it binds are numbered after the pattern's own: those received, and then the new by role.
+    /// The names that it binds are numbered after the pattern's own: those received, and then the new as in a state.
     fn body(&mut self, pattern: &Thread, body: usize, count: usize, missing: &mut Vec<Thread>) -> u32 {
         let point = &self.code[pattern];
-        let (body, received) = (&point.bodies[body], point.binds.len());
-        let mut locals: Names = (count..count + received + body.new.len()).map(numbered).collect();
-        let mut order: SmallVec<[usize; 8]> = (0..body.new.len()).collect();
-        order.sort_by_key(|&new| std::cmp::Reverse(body.roles[new]));
-        order.into_iter().zip(count + received..).for_each(|(new, number)| locals[received + new] = numbered(number));
+        let (body, first_new) = (&point.bodies[body], count + point.binds.len());
+        let new = (first_new..first_new + body.new.len()).map(|age| Name::new(age, Nature::Private));
+        let mut locals: Names = (count..first_new).map(numbered).chain(new).collect();
+        if body.new.len() > 1 {
+            self.renaming.survey(self.code, &pattern.parts(body, &locals).collect::<Vec<_>>(), first_new);
+            self.renaming.number(first_new);
+            locals.iter_mut().for_each(|name| *name = self.renaming.renamed(*name));
+        }
         let mut parts: SmallVec<[Words; 1]> = SmallVec::from_elem(Words::new(), body.parts.len());
         for (part, words) in pattern.parts(body, &locals).zip(&mut parts) {
             missing.extend(self.try_write(&part, words).err());

@@ -83,7 +83,7 @@ impl Supply {
 
 /// Names that must be the same, each pair as a younger name and the oldest that it becomes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Condition(pub SmallVec<[(Name, Name); 2]>);
+pub struct Condition(pub Vec<(Name, Name)>);
 
 impl Condition {
     pub fn is_trivial(&self) -> bool {

@@ -21,7 +21,7 @@ pub fn assign(code: &mut Code, sameness: Sameness) {
     let live = live_parameters(code);
     let (agents, others): (Vec<usize>, _) = (0..code.points.len()).partition(|&id| code.points[id].kind == Kind::Agent);
     for &id in agents.iter().chain(&others) {
-        let (mut shape, mut roles) = weigh(code, id);
+        let (mut shape, mut roles) = weigh(code, &code.points[id]);
         let needs = needs(code, &code.points[id]);
         let point = &mut code.points[id];
         if point.kind == Kind::Agent || sameness == Sameness::Place {
@@ -56,16 +56,14 @@ fn live_parameters(code: &Code) -> impl Fn(usize, Slot) -> bool + use<> {
     move |point, slot| live[(starts[point] + slot) as usize]
 }
 
-/// Returns a point's shape and the role of each parameter, and sets those of its new names.
-fn weigh(code: &mut Code, id: usize) -> (u64, Vec<u64>) {
-    let mut bodies = std::mem::take(&mut code.points[id].bodies);
-    let point = &code.points[id];
+/// A point's shape, and the role of each parameter.
+fn weigh(code: &Code, point: &Point) -> (u64, Vec<u64>) {
     let (mut shape, mut roles) = (mix_two(point.kind as u64, point.uses.len() as u64), vec![0u64; point.parameters]);
     let add = |sum: &mut u64, term: u64| *sum = sum.wrapping_add(term);
     for (&slot, position) in point.uses.iter().zip(1..) {
         add(&mut roles[slot as usize], mix_two(shape, if point.kind == Kind::Match { 0 } else { position }));
     }
-    for body in &mut bodies {
+    for body in &point.bodies {
         let (mut locals, mut outer, mut own) = (vec![0; point.binds.len() + body.new.len()], Vec::new(), 0);
         for (part, slots) in &body.parts {
             let part = &code.points[*part as usize];
@@ -78,13 +76,12 @@ fn weigh(code: &mut Code, id: usize) -> (u64, Vec<u64>) {
                 }
             }
         }
-        body.roles = locals.split_off(point.binds.len());
+        let new = locals.split_off(point.binds.len());
         locals.into_iter().zip(0..).for_each(|(role, position)| add(&mut own, mix_two(position, role)));
-        body.roles.iter().filter(|&&role| role != 0).for_each(|&role| add(&mut own, mix(role)));
+        new.into_iter().filter(|&role| role != 0).for_each(|role| add(&mut own, mix(role)));
         outer.into_iter().for_each(|(slot, role)| add(&mut roles[slot as usize], role.wrapping_mul(mix(own) | 1)));
         add(&mut shape, mix(own));
     }
-    code.points[id].bodies = bodies;
     (mix(shape), roles)
 }
 

@@ -102,6 +102,11 @@ impl<'a> Space<'a> {
         }
     }
 
+    /// Of an edge with no condition.
+    pub fn action(&self, agent: &Instance, edge: &Edge) -> Action {
+        edge.label.action.renamed(self.translation(agent, 0))
+    }
+
     pub fn label(&self, agent: &Instance, edge: &Edge, next_age: usize) -> Label {
         edge.label.renamed(self.translation(agent, next_age))
     }
@@ -124,7 +129,7 @@ impl<'a> Space<'a> {
         let translate = self.translation(agent, next_age);
         for edge in self.edges(agent)?.iter().filter(|edge| edge.label.condition.is_trivial()) {
             let objects = edge.label.objects.iter().map(|&name| translate(name));
-            if edge.label.action.renamed(&translate) == wanted.action && objects.eq(wanted.objects.iter().copied()) {
+            if self.action(agent, edge) == wanted.action && objects.eq(wanted.objects.iter().copied()) {
                 targets.push(self.target(agent, edge, &edge.label, next_age));
             }
         }

@@ -9,7 +9,7 @@ use crate::search::{Interner, Limit, Limits, StateId};
 
 /// An agent with finitely many states has a bound on its threads. So work on the threads beyond what its
 /// text suggests is counted, and this much of it is allowed for each state of the limit.
-const GROWTH_PER_STATE: usize = 4;
+const GROWTH_PER_STATE: usize = 2;
 const GROWTH_FOR_ALL: usize = 100_000;
 const WORK_BETWEEN_CLOCK_READS: usize = 4096;
 
@@ -43,7 +43,7 @@ pub struct States<'a> {
 impl<'a> States<'a> {
     pub fn new(system: &'a System, remains: Remains, limits: Limits) -> Self {
         let (code, classes) = (&system.code, Classes::new(&system.code, system.sameness));
-        let (constants, usual_width) = (system.constants, 16 + 2 * system.widest);
+        let (constants, usual_width) = (system.constants, 16 + system.width);
         let (other_bytes, growth, work, keys, renaming, words, ranges, key) = Default::default();
         Self {
             code,

@@ -28,8 +28,8 @@ pub struct System {
     pub supply: Supply,
     pub starts: Vec<Start>,
     pub free: FxHashMap<String, Name>,
-    /// The most threads that one piece of the text starts.
-    pub widest: usize,
+    /// How many threads the text suggests: twice the most that one piece of it starts, or one for each `|`.
+    pub width: usize,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -80,6 +80,8 @@ impl System {
             starts.push(Start { whole, threads, takes, gives, given_slots: root.gives.clone() });
         }
         let constants = free.values().chain(&taken).chain(&given).map(|name| name.age() + 1).max().unwrap_or(0);
-        Ok(Self { code, sameness, constants, supply, starts, free, widest, warnings: arities.warnings })
+        let bars = code.points.iter().flat_map(|point| &point.bodies).map(|body| body.parts.len().saturating_sub(1));
+        let width = bars.sum::<usize>().max(2 * widest);
+        Ok(Self { code, sameness, constants, supply, starts, free, width, warnings: arities.warnings })
     }
 }

@@ -50,7 +50,7 @@ pub enum Question {
     /// `check` has the formula as `prove` would read it, too.
     Satisfaction {
         formula: Formula,
-        as_proved: Option<Formula>,
+        as_proved: Option<Box<Formula>>,
         expected: Option<(String, bool)>,
     },
     Step,
@@ -71,7 +71,8 @@ impl Program {
                 let token = script.parse(Rule::one_definition, rest)?.next().expect("the rule is one definition");
                 return Resolver::new(self, script).define(token).map(|_| Command::Done);
             }
-            "set" => return Ok(Command::Done),
+            // MWB takes `formula` too, and does nothing with it.
+            "set" | "formula" => return Ok(Command::Done),
             "show" => return Ok(Command::Show),
             "quit" if rest.is_empty() => return Ok(Command::Quit),
             "env" => return optional_word(script, rest).map(Command::Env),
@@ -148,7 +149,7 @@ impl Program {
             end = at;
         }
         let (agent, formula) = (self.agent(script, &text[..end])?, Formula::parse(script, &text[end..], is_check)?);
-        let as_proved = is_check.then(|| Formula::parse(script, &text[end..], false)).transpose()?;
+        let as_proved = is_check.then(|| Formula::parse(script, &text[end..], false).map(Box::new)).transpose()?;
         Ok(Command::Ask(vec![agent], Question::Satisfaction { formula, as_proved, expected }))
     }
 }
