@@ -176,8 +176,7 @@ impl Teller<'_> {
         let action = self.printer.label(&taken.label, first_new);
         let what = match partner {
             Some(partner) => {
-                let used: Vec<_> = point.uses.iter().map(|&slot| prefix.name(slot, &[])).collect();
-                let message = self.printer.prefix(Action::Output(used[0]), &used[1..]);
+                let message = self.printer.message(prefix);
                 let receiver = self.system.code.points[*partner as usize].agent;
                 let receiver = receiver.map_or("another part", |_| self.printer.agent_name(receiver));
                 format!("sends {}{message} to {receiver}", self.printer.condition(&taken.label.condition))

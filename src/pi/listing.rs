@@ -15,10 +15,18 @@ const MAX_LISTED_BYTES: usize = 64 << 20;
 
 /// An agent's states up to renaming, of which the first is its start.
 pub struct TransitionSystem {
-    /// Each as it was when it was first reached.
-    pub states: Vec<String>,
-    /// A label has the names of the state that it leaves.
-    pub steps: Vec<(StateId, String, StateId)>,
+    /// The parallel parts of each, as they were when it was first reached.
+    pub states: Vec<Vec<String>>,
+    pub steps: Vec<Transition>,
+}
+
+pub struct Transition {
+    pub from: StateId,
+    /// It has the names of the state that it leaves.
+    pub label: String,
+    /// What two parts say to each other, if they do.
+    pub message: Option<String>,
+    pub to: StateId,
 }
 
 pub(super) struct Lister<'a> {
@@ -149,12 +157,14 @@ impl<'a> Lister<'a> {
                 self.printer.follow(&taken);
                 let (label, (to, is_new)) = (self.printer.label(&taken.label, first_new), self.visit(&taken.target)?);
                 self.states.other_bytes += label.len() + 64;
-                found.steps.extend(seen.insert((label.clone(), to)).then_some((from, label, to)));
+                let message = taken.by.1.map(|_| self.printer.message(&taken.by.0));
+                found.steps.extend(seen.insert((label.clone(), to)).then_some(Transition { from, label, message, to }));
                 open.extend(is_new.then_some(taken.target));
             }
             self.printer.forget();
-            found.states.push(self.printer.agent(&threads));
-            self.states.other_bytes += found.states[from as usize].len() + size_of_val(threads.as_slice());
+            self.printer.spell(&threads);
+            found.states.push(threads.iter().map(|thread| self.printer.part(thread)).collect());
+            self.states.other_bytes += found.states[from as usize].iter().map(|part| part.len() + 80).sum::<usize>();
         }
         Ok(found)
     }

@@ -29,7 +29,7 @@ mod workbench;
 pub use answer::{Answer, Reply};
 pub use deadlocks::{Deadlock, Deadlocks, Event};
 pub use equivalence::{Difference, Equivalence, Turn};
-pub use listing::TransitionSystem;
+pub use listing::{Transition, TransitionSystem};
 pub use lowering::lower;
 pub use satisfaction::Satisfaction;
 pub use sorts::{Sort, Sorting};

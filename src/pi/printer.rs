@@ -143,13 +143,25 @@ impl<'a> Printer<'a> {
         self.spell(threads);
         let names = threads.iter().flat_map(|thread| thread.names.iter().copied());
         let mut text = self.restriction(names.filter(|name| name.is_private()));
-        self.group(threads, " | ", &mut text, |this, thread, text| match &this.code()[thread].title {
-            Some(slots) => {
-                this.call(thread, &slots.iter().map(|&slot| thread.name(slot, &[])).collect::<Names>(), text)
-            }
-            None => this.term(thread.clone(), text),
-        });
+        self.group(threads, " | ", &mut text, |this, thread, text| text.push_str(&this.part(thread)));
         text
+    }
+
+    pub fn part(&mut self, thread: &Thread) -> String {
+        let mut text = String::new();
+        match &self.code()[thread].title {
+            Some(slots) => {
+                self.call(thread, &slots.iter().map(|&slot| thread.name(slot, &[])).collect::<Names>(), &mut text)
+            }
+            None => self.term(thread.clone(), &mut text),
+        }
+        text
+    }
+
+    /// The prefix of a thread that is at an output.
+    pub fn message(&mut self, sender: &Thread) -> String {
+        let used: Names = self.code()[sender].uses.iter().map(|&slot| sender.name(slot, &[])).collect();
+        self.prefix(Action::Output(used[0]), &used[1..])
     }
 
     fn group<T>(&mut self, parts: &[T], operator: &str, text: &mut String, write: impl Fn(&mut Self, &T, &mut String)) {
@@ -178,7 +190,7 @@ impl<'a> Printer<'a> {
             let prefix = match point.kind {
                 Kind::Silent => "t.".to_owned(),
                 Kind::Input => self.prefix(Action::Input(used[0]), &received) + ".",
-                Kind::Output => self.prefix(Action::Output(used[0]), &used[1..]) + ".",
+                Kind::Output => self.message(&thread) + ".",
                 Kind::Match => format!("[{}={}]", self.name(used[0]), self.name(used[1])),
                 Kind::Agent => break self.call(&thread, &thread.names, text),
                 Kind::Sum => {

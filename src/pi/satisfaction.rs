@@ -240,7 +240,7 @@ impl Checker<'_> {
 
     fn steps(&mut self, from: &Position, modality: Modality, next_age: usize) -> Result<Vec<Position>, Limit> {
         let mut next = Vec::new();
-        for edge in self.space.edges(&from.agent)?.iter() {
+        for edge in self.space.edges(from.agent.state)?.iter() {
             let bound = match (modality, self.space.action(&from.agent, edge)) {
                 (Modality::Silent, Action::Silent) => None,
                 (Modality::Talk { is_output: false, channel, binds }, Action::Input(name))

@@ -1,19 +1,15 @@
-//! Files of pi-calculus agents: their check, and their transition systems as graphs.
+//! Checks a file of pi-calculus agents.
 
 use std::path::Path;
 
 use super::check::kind_asked;
-use super::{CheckOptions, Checked, Finding, FindingKind, Level, Library, Named, Progress, Step, Verdict, Via};
+use super::{CheckOptions, Checked, Finding, FindingKind, Level, Named, Progress, Step, Verdict, Via};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::graph::Graph;
 use crate::net::{self, Move, TransitionId};
-use crate::pi::{self, Answer, Console, Deadlock, Event, Program, Reply, Settings, Site, TransitionSystem, Workbench};
+use crate::pi::{self, Answer, Console, Deadlock, Event, Program, Reply, Settings, Site, Workbench};
 use crate::search::Limits;
 
 pub const AGENT_EXTENSIONS: [&str; 2] = ["mwb", "pi"];
-
-/// A longer term would not fit in a picture's box.
-const MAX_LABEL: usize = 90;
 
 /// Keeps the first error of a file's definitions.
 struct Definitions(Result<()>);
@@ -153,29 +149,4 @@ fn check_marked(program: &Program, checked: &mut Checked, limits: Limits, option
     checked.undecided = open.map(|(kind, limit)| format!("{kind}: {limit}")).collect();
     (checked.findings, checked.states) = (findings, analysis.states);
     Ok(())
-}
-
-/// Of the metamodel `lts`, with the states that have no step marked.
-pub fn transition_graph(library: &Library, system: &TransitionSystem) -> Result<Graph> {
-    let metamodel = library.metamodel(&["lts"])?;
-    let (mut graph, mut nodes) = (Graph::new(&metamodel), Vec::new());
-    let (state, step, start) =
-        (metamodel.node_type("State")?, metamodel.edge_type("Step")?, graph.add_node(metamodel.node_type("Start")?)?);
-    for term in &system.states {
-        let node = graph.add_node(state)?;
-        graph.set(
-            node,
-            "name",
-            if term.len() > MAX_LABEL { format!("{} ...", &term[..MAX_LABEL]) } else { term.clone() }.as_str(),
-        )?;
-        graph.set(node, "is_dead", true)?;
-        nodes.push(node);
-    }
-    graph.add_edge(start, metamodel.edge_type("Starts")?, nodes[0])?;
-    for &(from, ref label, to) in &system.steps {
-        let edge = graph.add_edge(nodes[from as usize], step, nodes[to as usize])?;
-        graph.set(edge, "name", label.as_str())?;
-        graph.set(nodes[from as usize], "is_dead", false)?;
-    }
-    Ok(graph)
 }

@@ -12,9 +12,10 @@ mod proposal;
 mod repair;
 mod route;
 mod shelf;
+mod transition_graph;
 mod witness;
 
-pub use agents::{AGENT_EXTENSIONS, check_agents, transition_graph};
+pub use agents::{AGENT_EXTENSIONS, check_agents};
 pub use check::{CheckOptions, Progress, Via, check};
 pub use compare::{Compared, Equivalence, Observation, Side, compare};
 pub use findings::{Checked, Finding, FindingKind, Level, Named, Step, Verdict};
@@ -22,3 +23,4 @@ pub use library::Library;
 pub use repair::{Repair, Repaired, repair};
 pub use route::{Fired, Route, Translation};
 pub use shelf::Listed;
+pub use transition_graph::transition_graph;

@@ -6,7 +6,7 @@ use super::json::{Error, errors, pretty};
 use super::text::{counted, printable};
 use crate::diagnostic::Diagnostic;
 use crate::pi::{
-    Answer, Deadlocks, Difference, Equivalence, Event, Reply, Satisfaction, Sort, Sorting, TransitionSystem,
+    Answer, Deadlocks, Difference, Equivalence, Event, Reply, Satisfaction, Sort, Sorting, Transition, TransitionSystem,
 };
 use crate::pipeline::Verdict;
 
@@ -143,9 +143,8 @@ pub fn answers_json(answers: &[Answer], failures: &[(String, Diagnostic)]) -> St
 /// The `.aut` format of CADP and mCRL2. A label holds no quotation mark, since no name can.
 pub fn aldebaran(system: &TransitionSystem) -> String {
     let head = format!("des (0,{},{})\n", system.steps.len(), system.states.len());
-    let steps = system
-        .steps
-        .iter()
-        .map(|(from, label, to)| format!("({from},\"{}\",{to})\n", if label == "t" { "tau" } else { label }));
+    let steps = system.steps.iter().map(|Transition { from, label, to, .. }| {
+        format!("({from},\"{}\",{to})\n", if label == "t" { "tau" } else { label })
+    });
     [head].into_iter().chain(steps).collect()
 }

@@ -12,8 +12,7 @@ use std::fmt;
 use std::time::Instant;
 
 pub(crate) use edge_index::EdgeIndex;
-pub(crate) use equivalence::strong_classes;
-pub use equivalence::{Contrast, Difference, Label, Likeness, Lts, bisimilar, distinguish};
+pub use equivalence::{Contrast, Difference, Label, Likeness, Lts, classes, distinguish};
 pub use explorer::{Explorer, Visit};
 pub use interner::Interner;
 pub use parity::ParityGame;

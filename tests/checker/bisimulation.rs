@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use regraft::search::{Contrast, Difference, Label, Likeness, Limit, Limits, Lts, StateId, bisimilar, distinguish};
+use regraft::search::{Contrast, Difference, Label, Likeness, Limit, Limits, Lts, StateId, classes, distinguish};
 
 use crate::seeds;
 
@@ -93,6 +93,15 @@ fn similar_pair(seed: u64) -> (Lts, Lts) {
     if random.bool() { (left, right) } else { (right, left) }
 }
 
+/// If the starts are, the number of classes.
+fn bisimilar(left: &Lts, right: &Lts, weak: bool, limits: Limits) -> Result<Option<usize>, Limit> {
+    let second = left.states as StateId;
+    let moved = right.edges.iter().map(|&(from, label, to)| (second + from, label, second + to));
+    let both = Lts { states: left.states + right.states, edges: left.edges.iter().copied().chain(moved).collect() };
+    let found = classes(&both, weak, Some([0, second]), limits)?;
+    Ok(found.iter().max().filter(|_| found[0] == found[second as usize]).map(|&last| last as usize + 1))
+}
+
 #[test]
 fn refinement_agrees_with_the_definition() {
     let mut outcomes = [[0; 2]; 2];
@@ -103,6 +112,10 @@ fn refinement_agrees_with_the_definition() {
             let classes = bisimilar(&left, &right, weak, Limits::default()).unwrap();
             assert_eq!(classes.is_some(), expected, "seed {seed}, weak: {weak}\n{left:?}\n{right:?}");
             outcomes[usize::from(weak)][usize::from(expected)] += 1;
+        }
+        let (found, weakly) = (classes(&left, true, None, Limits::default()).unwrap(), related(&left, &left, true));
+        for (p, q) in (0..left.states).flat_map(|p| (0..p).map(move |q| (p, q))) {
+            assert_eq!(found[p] == found[q], weakly.contains(&(p as StateId, q as StateId)), "seed {seed}");
         }
         let pairs = related(&left, &left, false);
         let classes = (0..left.states as StateId).filter(|&p| (0..p).all(|q| !pairs.contains(&(p, q)))).count();

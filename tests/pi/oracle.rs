@@ -118,16 +118,17 @@ fn formulas_agree() {
     });
 }
 
-/// These are too large for the game to settle before partition refinement is tried.
+/// These are too large for the game to settle before the outline is made.
 #[test]
 fn refinement_agrees_with_the_game() {
-    for_seeds(8, |generator| {
-        let cells = "agent C(a,b) = a.(t.b.C(a,b) + t.C(a,b))\n";
-        let (load, weak) = ("C(a,b) | C(c,d) | C(e,f) | C(g,h) | C(i,j)", ["", "w"][generator.random.usize(..2)]);
+    for_seeds(24, |generator| {
+        let passed = ["", "(x)"][generator.random.usize(..2)];
+        let cells = format!("agent C(a,b) = a{passed}.(t.b.C(a,b) + t.C(a,b))\n");
+        let (load, weak) = ("C(a,b) | C(c,d) | C(e,f)", ["", "w"][generator.random.usize(..2)]);
         let last = ["(t.C(m,n) + t.n.C(m,n) + t.C(m,n))", "(t.C(m,n) + t.n.m.(t.C(m,n) + t.n.m.0))"]
             [generator.random.usize(..2)];
-        let names = "(a,b,c,d,e,f,g,h,i,j,m,n)";
+        let names = "(a,b,c,d,e,f,m,n)";
         let wait = "a.".repeat(generator.random.usize(..3));
-        Some(verdict(&format!("{cells}{weak}eqd {names} ({load} | {wait}C(m,n)) ({load} | {wait}m.{last})")))
+        Some(verdict(&format!("{cells}{weak}eqd {names} ({load} | {wait}C(m,n)) ({load} | {wait}m{passed}.{last})")))
     });
 }

@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
-use super::game::{Game, Pair, Round};
+use super::game::{Attack, Game, Pair, Round};
+use super::quickest::{Strategy, quickest_strategy};
 use crate::pi::printer::Printer;
 use crate::pi::semantics::{Action, Instance, Name, Start, System};
 
 /// A longer formula helps nobody.
 const MAX_MODALITIES: usize = 40;
+const TURNS_TO_EXPLAIN: usize = 100_000;
 const SIDES: [&str; 2] = ["first", "second"];
 
 #[derive(Debug, Default, Serialize)]
@@ -29,8 +31,10 @@ pub struct Turn {
     pub action: String,
 }
 
-struct Explainer<'a, 'g> {
-    game: &'g mut Game<'a>,
+struct Explainer<'a> {
+    game: Game<'a>,
+    /// If there is none, the game's own is used.
+    quickest: Option<Strategy>,
     printer: Printer<'a>,
     modalities: usize,
 }
@@ -43,15 +47,23 @@ struct Exchange {
     answers: Vec<Instance>,
 }
 
-pub fn explain<'a>(game: &mut Game<'a>, system: &System, printer: Printer<'a>, start: Pair) -> Option<Difference> {
-    // The verdict stands, and this only goes over old ground.
+pub fn explain<'a>(mut game: Game<'a>, system: &System, printer: Printer<'a>, start: Pair) -> Option<Difference> {
+    if !game.classes.is_empty() {
+        // Its wins rest on the classes, which explain nothing.
+        game = Game::new(game.space, &start, game.is_weak);
+    }
+    let quickest = quickest_strategy(&mut game, &start);
+    if quickest.is_none() {
+        game.play(TURNS_TO_EXPLAIN).ok()?;
+    }
+    // The rest only goes over old ground.
     game.space.states.limits.deadline = None;
-    let mut explainer = Explainer { game, printer, modalities: 0 };
+    let mut explainer = Explainer { game, quickest, printer, modalities: 0 };
     let (mut pair, mut trace) = (start.clone(), Vec::new());
     let reason = loop {
         let Exchange { side, round, first_new, answers } = explainer.exchange(&pair)?;
         let action = explainer.printer.label(&round.label, first_new);
-        let endurance = |pair: &Pair| explainer.game.winning_attack(pair).map(|(_, order)| order);
+        let endurance = |pair: &Pair| explainer.winning_attack(pair).map(|(_, order)| order);
         let next = answers.into_iter().map(|answer| round.pair(answer)).max_by_key(endurance);
         trace.push(Turn { agent: SIDES[side], action: action.clone() });
         let Some(next) = next else {
@@ -68,9 +80,16 @@ pub fn explain<'a>(game: &mut Game<'a>, system: &System, printer: Printer<'a>, s
     Some(Difference { trace, reason, formula, true_of })
 }
 
-impl Explainer<'_, '_> {
+impl Explainer<'_> {
+    fn winning_attack(&self, pair: &Pair) -> Option<(Attack, usize)> {
+        match &self.quickest {
+            Some(strategy) => strategy.get(&self.game.key(pair)).copied(),
+            None => self.game.winning_attack(pair),
+        }
+    }
+
     fn exchange(&mut self, pair: &Pair) -> Option<Exchange> {
-        let ((attack, _), first_new) = (self.game.winning_attack(pair)?, self.printer.supply.next_age());
+        let ((attack, _), first_new) = (self.winning_attack(pair)?, self.printer.supply.next_age());
         let round = self.game.round(pair, attack, first_new).ok()?;
         let binds = &self.game.space.states.code.points[round.edge.by as usize].binds;
         for (at, name) in round.label.objects.iter().enumerate() {
@@ -135,7 +154,7 @@ impl Explainer<'_, '_> {
             defenders = space.closure(defenders).ok()?;
         }
         for defender in &defenders {
-            let edges = space.edges(defender).ok()?;
+            let edges = space.edges(defender.state).ok()?;
             let mut labels = edges.iter().map(|edge| space.label(defender, edge, self.printer.supply.next_age()));
             if labels.any(|label| label.action == round.label.action && label.objects.len() > round.label.objects.len())
             {

@@ -8,9 +8,11 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use crate::pi::semantics::{Edge, Instance, Label, Name, Space, renumber};
-use crate::search::{Interner, Limit};
+use crate::search::{Interner, Limit, StateId};
 
 pub type Pair = [Instance; 2];
+/// The same for pairs that differ only in the numbers of their names.
+pub type Key = SmallVec<[u32; 8]>;
 type PositionId = u32;
 
 /// A move by one side: an index of the edges of its state.
@@ -50,6 +52,8 @@ struct Position {
 pub struct Game<'a> {
     pub space: Space<'a>,
     pub is_weak: bool,
+    /// By state, where known. An answer in another class than the attacker's is not tried.
+    pub classes: Vec<StateId>,
     keys: Interner,
     positions: Vec<Position>,
     challenges: Vec<Challenge>,
@@ -68,27 +72,28 @@ impl Round {
 
 impl<'a> Game<'a> {
     pub fn new(space: Space<'a>, start: &Pair, is_weak: bool) -> Self {
-        let (keys, positions, challenges, queue, unanswered, losses) = Default::default();
-        let mut this = Self { space, is_weak, keys, positions, challenges, queue, unanswered, losses };
+        let (classes, keys, positions, challenges, queue, unanswered, losses) = Default::default();
+        let mut this = Self { space, is_weak, classes, keys, positions, challenges, queue, unanswered, losses };
         this.position(start);
         this.queue.push_back(0);
         this
     }
 
-    /// Returns whether the game is decided, before it has expanded so many more positions.
-    pub fn play(&mut self, mut positions: usize) -> Result<bool, Limit> {
+    /// Returns whether the game is decided, before it has seen to so many more positions and failed answers.
+    pub fn play(&mut self, mut turns: usize) -> Result<bool, Limit> {
         while self.positions[0].lost.is_none() {
-            if let Some(challenge) = self.unanswered.pop() {
+            if turns == 0 {
+                return Ok(false);
+            } else if let Some(challenge) = self.unanswered.pop() {
+                turns -= 1;
                 self.answer_again(challenge)?;
                 continue;
-            } else if positions == 0 && !self.queue.is_empty() {
-                return Ok(false);
             }
             let Some(next) = self.queue.pop_front() else { break };
             self.positions[next as usize].is_queued = false;
             let mut dependents = self.positions[next as usize].dependents.iter();
             if next == 0 || dependents.any(|&challenge| !self.is_lost(self.challenges[challenge as usize].position)) {
-                positions -= 1;
+                turns -= 1;
                 self.expand(next)?;
             }
         }
@@ -110,7 +115,7 @@ impl<'a> Game<'a> {
         self.positions[position as usize].lost.is_some()
     }
 
-    fn key(&self, [first, second]: &Pair) -> SmallVec<[u32; 16]> {
+    pub fn key(&self, [first, second]: &Pair) -> Key {
         let mut names: SmallVec<[Name; 12]> = first.names.iter().chain(&second.names).copied().collect();
         renumber(&mut names, self.space.states.constants);
         [first.state, second.state, first.names.len() as u32]
@@ -149,16 +154,13 @@ impl<'a> Game<'a> {
         }
         // An attack with no answer settles it before any other adds a position.
         let mut answered = Vec::new();
-        for side in 0..2 {
-            for edge in 0..self.space.edges(&pair[side])?.len() {
-                let attack = Attack { side, edge };
-                let round = self.round(&pair, attack, next_age)?;
-                let Some(answer) = self.likeliest_answer(&round)? else {
-                    self.lose(position, attack);
-                    return Ok(());
-                };
-                answered.extend((answer != round.attacker).then(|| (attack, round.pair(answer))));
-            }
+        for (attack, _) in self.attacks(&pair)? {
+            let round = self.round(&pair, attack, next_age)?;
+            let Some(answer) = self.likeliest_answer(&round)? else {
+                self.lose(position, attack);
+                return Ok(());
+            };
+            answered.extend((answer != round.attacker).then(|| (attack, round.pair(answer))));
         }
         for (attack, pair) in answered {
             self.challenges.push(Challenge { position, attack, untried: None });
@@ -215,8 +217,25 @@ impl<'a> Game<'a> {
         Ok(())
     }
 
+    /// Each with whether it has a condition.
+    pub fn attacks(&mut self, pair: &Pair) -> Result<Vec<(Attack, bool)>, Limit> {
+        let mut attacks = Vec::new();
+        for (side, agent) in pair.iter().enumerate() {
+            let edges = self.space.edges(agent.state)?;
+            attacks.extend(
+                edges.iter().zip(0..).map(|(own, edge)| (Attack { side, edge }, !own.label.condition.is_trivial())),
+            );
+        }
+        Ok(attacks)
+    }
+
+    fn may_match(&self, one: &Instance, other: &Instance) -> bool {
+        let [one, other] = [one, other].map(|agent| self.classes.get(agent.state as usize));
+        one.zip(other).is_none_or(|(one, other)| one == other)
+    }
+
     pub fn round(&mut self, pair: &Pair, Attack { side, edge }: Attack, next_age: usize) -> Result<Round, Limit> {
-        let edge = self.space.edges(&pair[side])?[edge].clone();
+        let edge = self.space.edges(pair[side].state)?[edge].clone();
         let label = self.space.label(&pair[side], &edge, next_age);
         let attacker = self.space.target(&pair[side], &edge, &label, next_age);
         let defender = match label.condition.is_trivial() {
@@ -238,22 +257,24 @@ impl<'a> Game<'a> {
         Ok(answers)
     }
 
-    fn likeliest_answer(&mut self, round: &Round) -> Result<Option<Instance>, Limit> {
+    /// None only if there is no answer.
+    pub fn likeliest_answer(&mut self, round: &Round) -> Result<Option<Instance>, Limit> {
         let mut answers = self.direct_answers(round, std::slice::from_ref(&round.defender))?;
+        answers.retain(|answer| self.may_match(answer, &round.attacker));
         if answers.is_empty() && self.is_weak {
-            let before = self.space.closure(vec![round.defender.clone()])?;
-            answers = self.direct_answers(round, &before)?;
+            answers = self.answers(round)?;
         }
         Ok(answers.iter().find(|&answer| *answer == round.attacker).or(answers.first()).cloned())
     }
 
     pub fn answers(&mut self, round: &Round) -> Result<Vec<Instance>, Limit> {
         let defenders = vec![round.defender.clone()];
-        if !self.is_weak {
-            return self.direct_answers(round, &defenders);
+        let before = if self.is_weak { self.space.closure(defenders)? } else { defenders };
+        let mut answers = self.direct_answers(round, &before)?;
+        if self.is_weak && round.label.action.channel().is_some() {
+            answers = self.space.closure(answers)?;
         }
-        let before = self.space.closure(defenders)?;
-        let after = self.direct_answers(round, &before)?;
-        self.space.closure(after)
+        answers.retain(|answer| self.may_match(answer, &round.attacker));
+        Ok(answers)
     }
 }

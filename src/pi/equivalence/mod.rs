@@ -2,24 +2,22 @@
 
 mod difference;
 mod game;
-mod plain;
+mod outline;
+mod quickest;
 
 use serde::Serialize;
 
 pub use self::difference::{Difference, Turn};
 use self::game::{Game, Pair};
-use self::plain::{Explored, Plain};
+use self::outline::Outline;
 use super::printer::Printer;
 use super::semantics::{Space, Start, System};
 use super::syntax::Program;
-use crate::search::{Limit, Limits, bisimilar};
+use crate::search::{Limit, Limits, classes};
 
-/// The game stops at a difference, and needs no more of the agents than that. But it may look at every
-/// pair of states. So it takes ever longer turns with the making of whole systems for partition refinement.
-const FIRST_POSITIONS: usize = 1000;
-const STATES_PER_POSITION: usize = 2;
-/// When refinement has found a difference, the game gets this many more to show it.
-const POSITIONS_TO_EXPLAIN: usize = 500_000;
+/// The game stops at a difference, and needs no more of the agents than that. But it may look at every pair of
+/// states. So it takes ever longer turns with the making of an outline, whose classes settle it or guide it.
+const FIRST_TURNS: usize = 500;
 
 #[derive(Debug, Serialize)]
 pub struct Equivalence {
@@ -52,23 +50,24 @@ pub(super) fn equivalence(
     let mut space = Space::new(system, is_weak && reduce, limits);
     let start: Pair = [space.start(system, 0)?, space.start(system, 1)?];
     let mut game = Game::new(space, &start, is_weak);
-    let (mut plain, mut positions) = (reduce.then(|| Plain::new(&start)), FIRST_POSITIONS);
-    while !game.play(positions)? {
-        positions = positions.saturating_mul(2);
-        let Some(systems) = &mut plain else { continue };
-        match systems.explore(&mut game.space, positions.saturating_mul(STATES_PER_POSITION))? {
-            Explored::Partly => {}
-            Explored::NotPlain => plain = None,
-            Explored::Wholly([first, second]) => match bisimilar(&first, &second, is_weak, limits)? {
-                Some(classes) => return equal(classes),
-                None if game.play(POSITIONS_TO_EXPLAIN).unwrap_or(false) => break,
-                None => return differ(None),
-            },
+    let (mut outline, mut turns) = (reduce.then(Outline::new), FIRST_TURNS);
+    while !game.play(turns)? {
+        turns = turns.saturating_mul(2);
+        let is_whole = outline.as_mut().map_or(Ok(false), |outline| outline.explore(&mut game.space, turns))?;
+        let Some(Outline { system: whole, is_exact, .. }) = outline.take_if(|_| is_whole) else { continue };
+        let starts = start.each_ref().map(|agent| agent.state);
+        let classes = classes(&whole, is_weak, is_exact.then_some(starts), limits)?;
+        if classes[starts[0] as usize] != classes[starts[1] as usize] {
+            return differ(difference::explain(game, system, printer, start));
+        } else if is_exact {
+            return equal(classes.into_iter().max().map_or(0, |last| last as usize + 1));
         }
+        game = Game::new(game.space, &start, is_weak);
+        game.classes = classes;
     }
     match game.relation() {
         Some(size) => equal(size),
-        None => differ(difference::explain(&mut game, system, printer, start)),
+        None => differ(difference::explain(game, system, printer, start)),
     }
 }
 

@@ -57,6 +57,8 @@ pub struct Point {
     pub shape: u64,
     /// The parameters that can ever be used, each with a hash of how, in the order of those.
     pub roles: Vec<(Slot, u64)>,
+    /// If some roles are tied: the shapes and roles of points inside it, which say what goes with what.
+    pub groups: Vec<(u64, Vec<(Slot, u64)>)>,
     /// What it would take for a thread here to move: any one of these.
     pub needs: Vec<Need>,
 }

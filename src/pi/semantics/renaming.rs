@@ -18,9 +18,9 @@ struct Entry {
     last_holder: u32,
 }
 
-/// A name in a thread.
+/// A name in a group.
 struct Occurrence {
-    thread: u32,
+    group: u32,
     entry: u32,
     role: u64,
 }
@@ -32,7 +32,7 @@ pub struct Renaming {
     places: Vec<u32>,
     entries: Vec<Entry>,
     occurrences: Vec<Occurrence>,
-    /// By thread: its shape and constants, and that with the colours of its other names.
+    /// By group: its shape and constants, and that with the colours of its other names.
     bases: Vec<u64>,
     colours: Vec<u64>,
     order: Vec<(u32, u64, u32)>,
@@ -47,19 +47,26 @@ impl Renaming {
         self.occurrences.clear();
         self.bases.clear();
         for (thread, at) in threads.iter().zip(0..) {
-            let mut base = code[thread].shape;
-            for (name, role) in code.roles(thread) {
-                if name.is_constant(constants) {
-                    base = base.wrapping_add(role.wrapping_mul(mix(name.0.into())));
-                    continue;
-                }
-                let place = self.place(name).unwrap_or_else(|| self.add(name));
-                let entry = &mut self.entries[place];
-                entry.holders += u32::from(std::mem::replace(&mut entry.last_holder, at) != at);
-                self.occurrences.push(Occurrence { thread: at, entry: place as u32, role });
+            self.add_group(at, code[thread].shape, code.roles(thread), constants);
+            for (shape, roles) in code[thread].groups.iter().filter(|_| !thread.is_spent) {
+                self.add_group(at, *shape, roles.iter().map(|&(slot, role)| (thread.name(slot, &[]), role)), constants);
             }
-            self.bases.push(base);
         }
+    }
+
+    /// The names of a thread, or of a point inside it.
+    fn add_group(&mut self, thread: u32, mut base: u64, names: impl Iterator<Item = (Name, u64)>, constants: usize) {
+        for (name, role) in names {
+            if name.is_constant(constants) {
+                base = base.wrapping_add(role.wrapping_mul(mix(name.0.into())));
+                continue;
+            }
+            let place = self.place(name).unwrap_or_else(|| self.add(name));
+            let entry = &mut self.entries[place];
+            entry.holders += u32::from(std::mem::replace(&mut entry.last_holder, thread) != thread);
+            self.occurrences.push(Occurrence { group: self.bases.len() as u32, entry: place as u32, role });
+        }
+        self.bases.push(base);
     }
 
     pub fn count(&self) -> usize {
@@ -122,14 +129,14 @@ impl Renaming {
 
     fn refine(&mut self) {
         self.colours.clone_from(&self.bases);
-        for &Occurrence { thread, entry, role } in &self.occurrences {
-            let colour = &mut self.colours[thread as usize];
+        for &Occurrence { group, entry, role } in &self.occurrences {
+            let colour = &mut self.colours[group as usize];
             *colour = colour.wrapping_add(role.wrapping_mul(self.entries[entry as usize].colour));
         }
         self.colours.iter_mut().for_each(|colour| *colour = mix(*colour));
-        for &Occurrence { thread, entry, role } in &self.occurrences {
+        for &Occurrence { group, entry, role } in &self.occurrences {
             let colour = &mut self.entries[entry as usize].colour;
-            *colour = colour.wrapping_add(role.wrapping_mul(self.colours[thread as usize]));
+            *colour = colour.wrapping_add(role.wrapping_mul(self.colours[group as usize]));
         }
         self.entries.iter_mut().for_each(|entry| entry.colour = mix(entry.colour));
         self.order.clear();

@@ -8,6 +8,9 @@ use super::code::Need;
 use super::{Code, Kind, LOCAL, Point, Slot};
 use crate::search::EdgeIndex;
 
+/// More would cost each state more than a second copy of some states does.
+const MAX_GROUPS: usize = 64;
+
 pub fn mix(word: u64) -> u64 {
     let product = u128::from(word ^ 0x2545_f491_4f6c_dd1d) * 0x9e37_79b9_7f4a_7c15;
     product as u64 ^ (product >> 64) as u64
@@ -31,7 +34,28 @@ pub fn assign(code: &mut Code, sameness: Sameness) {
         point.roles = (0..).zip(roles).filter(|&(slot, _)| live(id, slot)).collect();
         point.roles.sort_unstable_by_key(|&(slot, role)| (role, slot));
         (point.shape, point.needs) = (shape, needs);
+        if point.kind != Kind::Agent && point.roles.windows(2).any(|pair| pair[0].1 == pair[1].1) {
+            code.points[id].groups = groups(code, &code.points[id]);
+        }
     }
+}
+
+fn groups(code: &Code, point: &Point) -> Vec<(u64, Vec<(Slot, u64)>)> {
+    let mut groups = Vec::new();
+    for (part, slots) in point.bodies.iter().flat_map(|body| &body.parts) {
+        let part = &code.points[*part as usize];
+        for (shape, roles) in
+            part.groups.iter().map(|(shape, roles)| (*shape, roles)).chain([(part.shape, &part.roles)])
+        {
+            let outer: Vec<_> = roles
+                .iter()
+                .map(|&(slot, role)| (slots[slot as usize], role))
+                .filter(|&(slot, _)| slot < LOCAL)
+                .collect();
+            groups.extend((outer.len() > 1).then(|| (mix(shape), outer)));
+        }
+    }
+    if groups.len() > MAX_GROUPS { Vec::new() } else { groups }
 }
 
 /// A parameter is live if a prefix or a match uses it, or it is passed to a live one.

@@ -61,13 +61,13 @@ impl<'a> Space<'a> {
         self.store(threads)
     }
 
-    pub fn edges(&mut self, agent: &Instance) -> Result<Rc<[Edge]>, Limit> {
-        if let Some(Some(known)) = self.edges.get(agent.state as usize) {
+    pub fn edges(&mut self, state: StateId) -> Result<Rc<[Edge]>, Limit> {
+        if let Some(Some(known)) = self.edges.get(state as usize) {
             return Ok(Rc::clone(known));
         }
-        let threads = self.states.load(agent.state, &mut self.supply);
+        let threads = self.states.load(state, &mut self.supply);
         let (options, mut edges) = (Options::of(self.states.code, &threads, &mut self.supply), Vec::new());
-        let (first_new, next_age) = (self.states.constants + agent.names.len(), self.supply.next_age());
+        let (first_new, next_age) = (self.states.constants + self.states.free_names(state), self.supply.next_age());
         for step in &options.steps {
             self.supply.rewind(next_age);
             let taken = options.take(step, &mut self.supply);
@@ -86,7 +86,7 @@ impl<'a> Space<'a> {
         }
         self.states.other_bytes += size_of_val(edges.as_slice()) + 48;
         self.edges.resize(self.states.count(), None);
-        Ok(Rc::clone(self.edges[agent.state as usize].insert(edges.into())))
+        Ok(Rc::clone(self.edges[state as usize].insert(edges.into())))
     }
 
     /// Turns the names of an agent's state into the agent's own, and new ones into those from `next_age` on.
@@ -127,7 +127,7 @@ impl<'a> Space<'a> {
         targets: &mut Vec<Instance>,
     ) -> Result<(), Limit> {
         let translate = self.translation(agent, next_age);
-        for edge in self.edges(agent)?.iter().filter(|edge| edge.label.condition.is_trivial()) {
+        for edge in self.edges(agent.state)?.iter().filter(|edge| edge.label.condition.is_trivial()) {
             let objects = edge.label.objects.iter().map(|&name| translate(name));
             if self.action(agent, edge) == wanted.action && objects.eq(wanted.objects.iter().copied()) {
                 targets.push(self.target(agent, edge, &edge.label, next_age));

@@ -32,7 +32,7 @@ pub struct States<'a> {
     growth: usize,
     work: usize,
     classes: Classes<'a>,
-    /// A state is the number of its names, and then the class and names of each thread, sorted.
+    /// A state is the number of its names and of its free ones, and then the class and names of each thread, sorted.
     keys: Interner,
     renaming: Renaming,
     words: Vec<u32>,
@@ -102,6 +102,11 @@ impl<'a> States<'a> {
         }
     }
 
+    /// Constants aside.
+    pub fn free_names(&self, state: StateId) -> usize {
+        self.keys.key(state)[1] as usize
+    }
+
     /// The threads of a state, under its own names. The supply goes on from those.
     pub fn load(&self, state: StateId, supply: &mut Supply) -> Vec<Thread> {
         self.load_as(state, &[], self.constants, supply)
@@ -109,7 +114,7 @@ impl<'a> States<'a> {
 
     /// The same, with these in place of its free names, and no private name older than `next_age`.
     pub fn load_as(&self, state: StateId, free: &[Name], next_age: usize, supply: &mut Supply) -> Vec<Thread> {
-        let (&count, mut words) = self.keys.key(state).split_first().expect("a key begins with a count");
+        let (count, mut words) = (self.keys.key(state)[0], &self.keys.key(state)[2..]);
         let shift = next_age - self.constants;
         supply.rewind(self.constants + count as usize + shift);
         let rename = |name: Name| match name.age().checked_sub(self.constants) {
@@ -137,7 +142,7 @@ impl<'a> States<'a> {
         }
         self.ranges.sort_unstable_by_key(|range| &self.words[range.clone()]);
         self.key.clear();
-        self.key.push(self.renaming.count() as u32);
+        self.key.extend([self.renaming.count() as u32, free.len() as u32]);
         self.ranges.iter().for_each(|range| self.key.extend_from_slice(&self.words[range.clone()]));
         free
     }

@@ -1,7 +1,7 @@
 //! Finds definitions that differ only in what they and their callees are called, as generated text has many.
 
 use super::{Code, PointId};
-use crate::search::{Interner, Label, Lts, strong_classes};
+use crate::search::{Interner, Label, Limits, Lts, classes};
 
 /// For each point, a number that it shares with those that have the same code all the way down.
 pub fn identities(code: &Code) -> Vec<PointId> {
@@ -22,5 +22,5 @@ pub fn identities(code: &Code) -> Vec<PointId> {
         edges.extend(parts.map(|(&(part, _), position): (_, Label)| (id, 2 * position, part)));
     }
     let states = code.points.len();
-    strong_classes(&Lts { states, edges }).unwrap_or_else(|_| (0..states as PointId).collect())
+    classes(&Lts { states, edges }, false, None, Limits::default()).unwrap_or_else(|_| (0..states as PointId).collect())
 }

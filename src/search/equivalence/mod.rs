@@ -30,16 +30,16 @@ impl Lts {
     pub const UNEXPLORED: Label = Label::MAX;
 }
 
-/// If the two starts are bisimilar, the number of classes of a bisimulation that relates them. A strong
-/// one is the coarsest. A weak one does not see silent cycles, and is no finer than branching bisimilarity.
-pub fn bisimilar(left: &Lts, right: &Lts, weak: bool, limits: Limits) -> Result<Option<usize>, Limit> {
-    let mut budget = Budget::new(limits);
-    let mut system = System::of(left, right)?;
+/// Numbers the classes of bisimilar states from 0, and gives each state's. Weak ones cost more than branching
+/// ones, which are finer, so those are returned if they put the two states of `enough` together.
+pub fn classes(lts: &Lts, weak: bool, enough: Option<[StateId; 2]>, limits: Limits) -> Result<Vec<StateId>, Limit> {
+    let (mut budget, mut system) = (Budget::new(limits), System::of(lts, &Lts { states: 0, edges: Vec::new() })?);
+    (system.starts, system.followed) = (enough.unwrap_or_default(), (0..lts.states as StateId).collect());
     system = if weak { system.branching_quotient(&mut budget)? } else { system.strong_quotient(&mut budget)? };
-    if weak && !system.starts_coincide() {
+    if weak && !(enough.is_some() && system.starts_coincide()) {
         system = system.weak_quotient(&mut budget)?;
     }
-    Ok(system.starts_coincide().then(|| system.states()))
+    Ok(system.followed)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,12 +99,6 @@ fn likeness(left: &Lts, right: &Lts, budget: &mut Budget) -> Result<Likeness, Li
         }
     }
     Ok(Likeness::Different(found.ok().flatten()))
-}
-
-/// For each state, a number that it shares with those that are strongly bisimilar to it.
-pub(crate) fn strong_classes(lts: &Lts) -> Result<Vec<StateId>, Limit> {
-    let system = System::of(lts, &Lts { states: 0, edges: Vec::new() })?;
-    refinement::refine(&system, false, &mut Budget::new(Limits::default()))
 }
 
 /// Reads the clock now and then.

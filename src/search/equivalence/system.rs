@@ -16,6 +16,8 @@ pub(super) type Arrow = (Label, StateId);
 
 pub(super) struct System {
     pub starts: [StateId; 2],
+    /// What has become of some more states, through all quotients.
+    pub followed: Vec<StateId>,
     /// Where each state's arrows begin, and then where the last end.
     offsets: Vec<u32>,
     /// Those of a state are sorted, so the silent ones come first.
@@ -24,7 +26,7 @@ pub(super) struct System {
 
 impl System {
     pub fn new(starts: [StateId; 2]) -> Self {
-        Self { starts, offsets: vec![0], arrows: Vec::new() }
+        Self { starts, followed: Vec::new(), offsets: vec![0], arrows: Vec::new() }
     }
 
     pub fn of(left: &Lts, right: &Lts) -> Result<Self, Limit> {
@@ -100,7 +102,7 @@ impl System {
                 }
             }
         }
-        Self { starts: self.starts, offsets, arrows }
+        Self { starts: self.starts, followed: Vec::new(), offsets, arrows }
     }
 
     /// Classes count up from 0. If `weak`, a silent arrow within one is dropped.
@@ -108,6 +110,7 @@ impl System {
         let classes = class_of.iter().max().map_or(0, |last| last + 1);
         let members = EdgeIndex::new(class_of, classes as usize, |&class| class);
         let mut quotient = Self::new(self.starts.map(|start| class_of[start as usize]));
+        quotient.followed = self.followed.iter().map(|&state| class_of[state as usize]).collect();
         let mut arrows = Vec::new();
         for class in 0..classes {
             let all = members.at(class).flat_map(|state| self.arrows(state as StateId));
