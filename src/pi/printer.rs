@@ -31,6 +31,7 @@ impl<'a> Printer<'a> {
     pub fn forget(&mut self) {
         self.spellings = self.system.free.iter().map(|(text, &name)| (name, text.clone())).collect();
         self.taken = self.system.free.keys().cloned().collect();
+        self.spellings.insert(Name::UNUSED, "_".to_owned());
         self.numbers.clear();
         for start in &self.system.starts {
             self.names(&start.takes);

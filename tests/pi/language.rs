@@ -112,6 +112,17 @@ fn long_agents_cost_no_stack() {
 }
 
 #[test]
+fn a_difference_too_deep_for_a_play_is_told_as_a_sequence() {
+    let chain = "a(x).'b<x>.".repeat(700);
+    for (verb, last) in [("eq", "t"), ("weq", "'b<a>")] {
+        let Reply::Equivalence(found) = reply(&format!("{verb} {chain}0 {chain}{last}.0")) else { panic!() };
+        let expected =
+            format!("after {}, the second can do {last}, and the first cannot", vec!["a(_).'b<_>"; 700].join("."));
+        assert_eq!(found.difference.unwrap().reason, expected);
+    }
+}
+
+#[test]
 fn what_is_past_a_limit_is_refused() {
     let doubling: String = (0..40).map(|at| format!("agent A{at} = A{0} | A{0}\n", at + 1)).collect();
     let nested: String = (0..2000).map(|at| format!("agent A{at} = t.0 + A{}\n", at + 1)).collect();

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::SIDES;
 use super::game::{Attack, Game, Pair, Round};
 use super::quickest::{Strategy, quickest_strategy};
 use crate::pi::printer::Printer;
@@ -10,7 +11,6 @@ use crate::pi::semantics::{Action, Instance, Name, Start, System};
 /// A longer formula helps nobody.
 const MAX_MODALITIES: usize = 40;
 const TURNS_TO_EXPLAIN: usize = 100_000;
-const SIDES: [&str; 2] = ["first", "second"];
 
 #[derive(Debug, Default, Serialize)]
 pub struct Difference {
@@ -48,12 +48,11 @@ struct Exchange {
 }
 
 pub fn explain<'a>(mut game: Game<'a>, system: &System, printer: Printer<'a>, start: Pair) -> Option<Difference> {
-    if !game.classes.is_empty() {
-        // Its wins rest on the classes, which explain nothing.
-        game = Game::new(game.space, &start, game.is_weak);
-    }
+    // Wins that rest on the classes explain nothing.
+    let is_guided = !std::mem::take(&mut game.classes).is_empty();
     let quickest = quickest_strategy(&mut game, &start);
-    if quickest.is_none() {
+    if quickest.is_none() && is_guided {
+        game = Game::new(game.space, &start, game.is_weak);
         game.play(TURNS_TO_EXPLAIN).ok()?;
     }
     // The rest only goes over old ground.

@@ -18,6 +18,7 @@ use crate::search::{Limit, Limits, classes};
 /// The game stops at a difference, and needs no more of the agents than that. But it may look at every pair of
 /// states. So it takes ever longer turns with the making of an outline, whose classes settle it or guide it.
 const FIRST_TURNS: usize = 500;
+const SIDES: [&str; 2] = ["first", "second"];
 
 #[derive(Debug, Serialize)]
 pub struct Equivalence {
@@ -54,12 +55,15 @@ pub(super) fn equivalence(
     while !game.play(turns)? {
         turns = turns.saturating_mul(2);
         let is_whole = outline.as_mut().map_or(Ok(false), |outline| outline.explore(&mut game.space, turns))?;
-        let Some(Outline { system: whole, is_exact, .. }) = outline.take_if(|_| is_whole) else { continue };
+        let Some(outline) = outline.take_if(|_| is_whole) else { continue };
         let starts = start.each_ref().map(|agent| agent.state);
-        let classes = classes(&whole, is_weak, is_exact.then_some(starts), limits)?;
+        let classes = classes(&outline.system, is_weak, outline.is_exact.then_some(starts), limits)?;
         if classes[starts[0] as usize] != classes[starts[1] as usize] {
-            return differ(difference::explain(game, system, printer, start));
-        } else if is_exact {
+            return differ(difference::explain(game, system, printer.clone(), start).or_else(|| {
+                let reason = outline.contrast(starts, is_weak, &mut printer, limits)?;
+                Some(Difference { reason, ..Difference::default() })
+            }));
+        } else if outline.is_exact {
             return equal(classes.into_iter().max().map_or(0, |last| last as usize + 1));
         }
         game = Game::new(game.space, &start, is_weak);

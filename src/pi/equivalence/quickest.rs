@@ -6,7 +6,7 @@ use super::game::{Attack, Game, Key, Pair};
 
 const MAX_ROUNDS: usize = 60;
 /// In answers that are looked at, and in new states.
-const MAX_WORK: usize = 2_000_000;
+const MAX_WORK: usize = 500_000;
 const MAX_NEW_STATES: usize = 50_000;
 
 /// For some pairs: the attack that wins, and a number that falls with each round.
