@@ -37,19 +37,8 @@ pub fn check_agents(file: &Path, only: Option<&str>, options: &CheckOptions<'_>)
     workbench.run_file(file, &mut definitions)?;
     definitions.0?;
     let name = only.unwrap_or("Main");
-    let mut checked = Checked {
-        file: file.display().to_string(),
-        id: name.to_owned(),
-        name: name.to_owned(),
-        kind: "agent".to_owned(),
-        via: Via::Pi,
-        verdict: Verdict::Unknown,
-        states: 0,
-        findings: Vec::new(),
-        undecided: Vec::new(),
-        marked: None,
-        fired: Vec::new(),
-    };
+    let mut checked =
+        Checked::new(file.display().to_string(), name.to_owned(), name.to_owned(), "agent".to_owned(), Via::Pi);
     if let Err(error) = workbench.program().expect_agent(name) {
         let error = error.reword(|message| format!("in {}, {message}", checked.file));
         return Err(error.hint("name the agent to check with --only").other_kind());

@@ -118,19 +118,7 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     let deadline = options.deadline();
     let via = options.via.unwrap_or_default();
     let route = library.route_for(&graph, via.route(), options.semantics)?;
-    let mut checked = Checked {
-        file: span.source.name().to_owned(),
-        id,
-        name,
-        kind,
-        via,
-        verdict: Verdict::Unknown,
-        states: 0,
-        findings: Vec::new(),
-        undecided: Vec::new(),
-        marked: None,
-        fired: Vec::new(),
-    };
+    let mut checked = Checked::new(span.source.name().to_owned(), id, name, kind, via);
     let Some(Lowered { mut translation, via, labelled: lowered }) = Lowered::of(&route, &graph, options, deadline)?
     else {
         checked.undecided.push(format!("all findings: {}", Limit::Time));

@@ -71,6 +71,12 @@ pub struct Checked {
 }
 
 impl Checked {
+    /// Before anything is known.
+    pub(super) fn new(file: String, id: String, name: String, kind: String, via: Via) -> Self {
+        let (states, findings, undecided, marked, fired) = Default::default();
+        Self { file, id, name, kind, via, verdict: Verdict::Unknown, states, findings, undecided, marked, fired }
+    }
+
     /// The verdict and the kinds of finding, all of which are exact.
     pub fn summary(&self) -> String {
         let kinds: BTreeSet<FindingKind> = self.findings.iter().map(|finding| finding.kind).collect();

@@ -113,12 +113,17 @@ fn long_agents_cost_no_stack() {
 
 #[test]
 fn a_difference_too_deep_for_a_play_is_told_as_a_sequence() {
-    let chain = "a(x).'b<x>.".repeat(700);
-    for (verb, last) in [("eq", "t"), ("weq", "'b<a>")] {
-        let Reply::Equivalence(found) = reply(&format!("{verb} {chain}0 {chain}{last}.0")) else { panic!() };
-        let expected =
-            format!("after {}, the second can do {last}, and the first cannot", vec!["a(_).'b<_>"; 700].join("."));
-        assert_eq!(found.difference.unwrap().reason, expected);
+    let (cell, both) =
+        ("agent C(a) = t.a.C(a) + t.t.C(a) + t.0", format!("C(c) | C(d) | C(e) | {}", "a(x).'b<x>.".repeat(40)));
+    let run = ["a(_).'b<_>"; 40].join(".");
+    for verb in ["eqd", "weqd"] {
+        let Reply::Equivalence(found) = reply(&format!("{cell}\n{verb} (a,b,c,d,e) ({both}0) ({both}'b<a>.0)")) else {
+            panic!()
+        };
+        assert_eq!(
+            found.difference.unwrap().reason,
+            format!("after {run}, the second can do 'b<a>, and the first cannot")
+        );
     }
 }
 
