@@ -73,6 +73,7 @@ fn drain(node) {
 fn remainder(flow, source) {
     let rest = copy(flow, source, flow.target);
     rest.guard = "";
+    rest.condition = "";
     rest.weight = 1;
     rest.interrupts = false;
     rest
@@ -82,6 +83,7 @@ fn remainder(flow, source) {
 fn insert(flow, node) {
     let start = connect(flow.source, node);
     start.guard = flow.guard;
+    start.condition = flow.condition;
     delete(flow);
     remainder(flow, node)
 }

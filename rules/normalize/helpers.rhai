@@ -1,8 +1,3 @@
-fn is_default(guard) {
-    guard.trim();
-    guard == "" || guard.to_lower() == "true"
-}
-
 // For each name of a parameter set, what `make` makes for it.
 fn by_set(pins, make) {
     let made = #{};

@@ -38,6 +38,7 @@ pub(super) enum NodeKind<'a> {
     Activity,
     Region,
     Partition,
+    Variable,
     /// Bears on behaviour but has no type here. Holds what UML calls it.
     Other(&'a str),
 }
@@ -70,6 +71,7 @@ impl NodeKind<'_> {
             Self::Activity => "Activity",
             Self::Region => "Region",
             Self::Partition => "Partition",
+            Self::Variable => "Variable",
             Self::Other(_) => "Other",
         }
     }
@@ -246,6 +248,13 @@ impl<'a> Activity<'a> {
             _ => {}
         }
         self.model.graph.set_origin(node, origin);
+        Ok(node)
+    }
+
+    pub fn add_variable(&mut self, name: &str, values: &str, initial: &str, origin: Origin) -> Result<NodeId> {
+        let node = self.add_node(NodeKind::Variable, name, origin)?;
+        self.model.graph.set(node, "values", values)?;
+        self.model.graph.set(node, "initial", initial)?;
         Ok(node)
     }
 

@@ -1,6 +1,8 @@
 //! Compiles a graph of the `net` metamodel.
 
+use super::valuations::{Declared, Inscription};
 use super::{Labelled, Move, Net, Place, Transition, Watch, arcs};
+use crate::data::{Expression, Update, Variable};
 use crate::diagnostic::Result;
 use crate::graph::{Direction, Element, Graph, NodeId, Value};
 
@@ -30,7 +32,10 @@ impl Labelled<Element> {
             watch: if is(node, watched) { Watch::Yes } else { Watch::No },
         };
         let beside = |node, ty, direction: Direction| {
-            arcs(graph.edges_at(node, ty, direction).map(|edge| index_of[graph.end(edge, direction.reverse()).index()]))
+            let sure = graph
+                .edges_at(node, ty, direction)
+                .filter(|&edge| ty != output || graph.text(edge, "guard").is_empty());
+            arcs(sure.map(|edge| index_of[graph.end(edge, direction.reverse()).index()]))
         };
         let listed = |node, ty, direction| beside(node, ty, direction).into_iter().map(|(id, _)| id).collect();
         let transition = |&node: &NodeId| {
@@ -52,14 +57,49 @@ impl Labelled<Element> {
             ..Net::default()
         };
         net.check_priorities()?;
-        Ok(Self {
+        let moves =
+            transitions.iter().map(|&node| if is(node, step) { Move::Step(node.into()) } else { Move::Internal });
+        let steps = transitions.iter().filter(|&&node| is(node, step)).map(|&node| node.into());
+        let mut labelled = Self {
             net,
             places: places.into_iter().map(Element::Node).collect(),
-            moves: transitions
-                .iter()
-                .map(|&node| if is(node, step) { Move::Step(node.into()) } else { Move::Internal })
-                .collect(),
-            steps: transitions.into_iter().filter(|&node| is(node, step)).map(Element::Node).collect(),
-        })
+            moves: moves.collect(),
+            steps: steps.collect(),
+            ..Self::default()
+        };
+
+        let registers = nodes("Register").unwrap_or_default();
+        let declared = registers.into_iter().map(|node| declared(graph, node)).collect::<Result<Vec<_>>>()?;
+        let variables: Vec<Variable> = declared.iter().map(|it| it.variable.clone()).collect();
+        let inscription = |&node: &NodeId| {
+            let mut guarded_outputs = Vec::new();
+            for arc in graph.edges_at(node, output, Direction::Out) {
+                let guard = read(graph, arc.into(), "guard", |text| Expression::parse(text, &variables))?;
+                guarded_outputs.extend(guard.map(|guard| (index_of[graph.target(arc).index()], guard)));
+            }
+            let guard = read(graph, node.into(), "guard", |text| Expression::parse(text, &variables))?;
+            let update = read(graph, node.into(), "update", |text| Update::parse(text, &variables))?;
+            let is_plain = guard.is_none() && update.is_none() && guarded_outputs.is_empty();
+            let span = if is_plain { None } else { graph.span(node) };
+            Ok(Inscription { guard, update: update.unwrap_or_default(), guarded_outputs, span })
+        };
+        let inscriptions = transitions.iter().map(inscription).collect::<Result<Vec<_>>>()?;
+        if !declared.is_empty() || inscriptions.iter().any(|it| it.guard.is_some() || !it.guarded_outputs.is_empty()) {
+            labelled.add_variables(declared, &inscriptions)?;
+        }
+        Ok(labelled)
     }
+}
+
+fn declared(graph: &Graph, node: NodeId) -> Result<Declared<Element>> {
+    let variable = Variable::new(graph.text(node, "name"), graph.text(node, "values"));
+    let variable = variable.map_err(|error| error.at(graph.span(node)))?;
+    let initial = read(graph, node.into(), "initial", |text| variable.value(text))?;
+    Ok(Declared { variable, label: node.into(), initial })
+}
+
+/// None if the attribute is empty.
+fn read<T>(graph: &Graph, element: Element, attribute: &str, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
+    let text = Some(graph.text(element, attribute)).filter(|text| !text.is_empty());
+    text.map(parse).transpose().map_err(|error| error.at(graph.span(element)))
 }

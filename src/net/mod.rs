@@ -9,6 +9,7 @@ mod from_graph;
 mod inquiries;
 mod litter;
 mod markings;
+mod overflow;
 mod pile_up;
 mod ranking;
 mod reduction;
@@ -16,6 +17,7 @@ mod settling;
 mod stubborn;
 mod token_game;
 mod topology;
+mod valuations;
 mod visibility;
 mod widening;
 
@@ -24,7 +26,9 @@ use smallvec::SmallVec;
 pub use analysis::{Analysis, Deadlock, Livelock, Options, Question, analyse, rule_out_deadlock};
 pub use behaviour::Behaviour;
 pub use pile_up::PileUp;
+pub use valuations::Effect;
 
+use crate::data::Variable;
 use crate::search::Limit;
 
 pub type PlaceId = u32;
@@ -88,6 +92,21 @@ pub struct Labelled<T> {
     pub moves: Vec<Move<T>>,
     /// Every step, whether a transition takes it or not.
     pub steps: Vec<T>,
+    /// Each with a place for each of its values, of which one holds a token. While any variable has none, the
+    /// initial values are still being chosen and the model has not started.
+    pub variables: Vec<(Variable, Vec<PlaceId>)>,
+    /// By transition, and empty with no variables: the one that it is an instance of. Those that choose initial
+    /// values are numbered after the graph's.
+    pub origins: Vec<u32>,
+    /// By transition, and empty with no variables.
+    pub effects: Vec<Effect>,
+}
+
+impl<T> Default for Labelled<T> {
+    fn default() -> Self {
+        let (net, places, moves, steps, variables, origins, effects) = Default::default();
+        Self { net, places, moves, steps, variables, origins, effects }
+    }
 }
 
 /// What a transition is to the model.
@@ -112,6 +131,9 @@ impl<T> Labelled<T> {
             moves: moves.collect(),
             places: self.places.into_iter().map(&relabel).collect(),
             steps: self.steps.into_iter().map(&relabel).collect(),
+            variables: self.variables,
+            origins: self.origins,
+            effects: self.effects,
         }
     }
 }

@@ -78,7 +78,18 @@ fn named(Event { agent, what, file, line, .. }: Event, checked: &str) -> Named {
 }
 
 fn step(Named { id, name, file, line, reason, .. }: Named) -> Step {
-    Step { id, name, path: None, file, line, by: String::new(), takes: Vec::new(), gives: Vec::new(), choice: reason }
+    Step {
+        id,
+        name,
+        path: None,
+        file,
+        line,
+        by: String::new(),
+        takes: Vec::new(),
+        gives: Vec::new(),
+        choice: reason,
+        sets: Vec::new(),
+    }
 }
 
 fn stuck_at(nodes: &[Named]) -> String {

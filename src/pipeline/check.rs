@@ -104,7 +104,7 @@ impl CheckOptions<'_> {
     }
 
     pub(super) fn level(&self, kind: FindingKind) -> Level {
-        if self.strict || matches!(kind, FindingKind::Deadlock | FindingKind::Livelock) {
+        if self.strict || matches!(kind, FindingKind::Deadlock | FindingKind::Livelock | FindingKind::Overflow) {
             Level::Fault
         } else {
             Level::Warning
@@ -114,7 +114,7 @@ impl CheckOptions<'_> {
 
 /// Finds deadlocks, livelocks, pile-ups and unreachable nodes.
 pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Result<Checked> {
-    let Model { id, name, kind, mut graph, span, ignored } = model;
+    let Model { id, name, kind, mut graph, span, mut ignored } = model;
     let deadline = options.deadline();
     let via = options.via.unwrap_or_default();
     let route = library.route_for(&graph, via.route(), options.semantics)?;
@@ -135,7 +135,10 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     let analysis = net::analyse(&lowered.net, &search);
 
     let model = translation.unfolded.as_mut().unwrap_or(&mut graph);
-    let witnesses = Tracer { model, translated: &translation.graph, lowered: &lowered }.witnesses(&analysis);
+    let tracer = Tracer { model, translated: &translation.graph, lowered: &lowered };
+    let mut witnesses = tracer.witnesses(&analysis);
+    witnesses.splice(..0, lowered.overflow(&analysis, &search).map(|run| tracer.overflow(&run)));
+    ignored.extend(tracer.remarks());
     let mut findings = feedback::explain(model, &checked, &witnesses, &route, options)?;
     if let Some(unfolded) = translation.unfolded.filter(|_| options.mark) {
         feedback::copy_attributes(&unfolded, &mut graph)?;

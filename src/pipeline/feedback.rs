@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::findings::{id_of, lane_of};
 use super::playback::Moment;
 use super::witness::Witness;
-use super::{CheckOptions, Checked, Finding, FindingKind, Named, Progress, Route, Step};
+use super::{Assigned, CheckOptions, Checked, Finding, FindingKind, Named, Progress, Route, Step};
 use crate::diagnostic::Result;
 use crate::graph::{Direction, EdgeId, Element, Graph, NodeId, Value};
 
@@ -78,17 +78,29 @@ fn plain_finding(model: &Graph, about: &Checked, witness: &Witness, options: &Ch
     let ids = |edges: &[EdgeId]| edges.iter().map(|&edge| id_of(model, edge)).collect();
     let named = |node| Named::of(model, node, about);
     let nodes = witness.nodes.iter().map(|(node, held)| Named { tokens: ids(&held.before), ..named(*node) });
-    let step = |Moment { node, takes, gives }: &Moment| {
+    let step = |Moment { node, takes, gives, sets }: &Moment| {
         let ways_out = model.all_edges_at(*node, Direction::Out).filter(|&edge| model.is_line(edge));
         let chose = ways_out.take(gives.len() + 1).any(|edge| !gives.contains(&edge));
         let labels: Vec<String> = gives.iter().filter(|_| chose).flat_map(|&edge| model.label(edge)).collect();
         let Named { id, name, path, file, line, .. } = named(*node);
         let by = lane_of(model, *node).map(|lane| model.title(lane)).unwrap_or_default();
-        Step { id, name, path, file, line, by, takes: ids(takes), gives: ids(gives), choice: labels.join(" ") }
+        Step {
+            id,
+            name,
+            path,
+            file,
+            line,
+            by,
+            takes: ids(takes),
+            gives: ids(gives),
+            choice: labels.join(" "),
+            sets: sets.clone(),
+        }
     };
     let message = match witness.kind {
         FindingKind::Deadlock => "a run can get stuck",
         FindingKind::Livelock => "a run can enter a cycle that it can never leave",
+        FindingKind::Overflow => "a variable can leave its values, or an expression can have none",
         FindingKind::PileUp => "an edge can hold two tokens",
         FindingKind::Unreachable | FindingKind::Ignored => "some nodes never run",
     };
@@ -109,6 +121,10 @@ fn add_finding(
     graph.set(node, "level", finding.level.to_string().as_str())?;
     graph.set(node, "message", finding.message.as_str())?;
     graph.set(node, "after_fix", options.after_fix)?;
+    if !witness.values.is_empty() {
+        let pair = |it: &Assigned| [it.variable.as_str(), it.value.as_str()].into_iter().collect::<Value>();
+        graph.set(node, "state", witness.values.iter().map(pair).collect::<Value>())?;
+    }
     let path = witness
         .trace
         .iter()

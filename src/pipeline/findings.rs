@@ -31,6 +31,7 @@ pub enum Level {
 pub enum FindingKind {
     Deadlock,
     Livelock,
+    Overflow,
     PileUp,
     Unreachable,
     Ignored,
@@ -109,10 +110,7 @@ impl Finding {
 
     /// The trace in words.
     pub fn steps(&self) -> Vec<String> {
-        self.trace
-            .iter()
-            .map(|step| format!("{} {}", step.path.as_ref().unwrap_or(&step.name), step.choice).trim_end().to_owned())
-            .collect()
+        self.trace.iter().map(Step::words).collect()
     }
 }
 
@@ -182,6 +180,23 @@ pub struct Step {
     /// Their labels, where it had other edges to choose.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub choice: String,
+    /// The values that it gives variables. The first step also has those that were chosen at the start.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sets: Vec<Assigned>,
+}
+
+impl Step {
+    fn words(&self) -> String {
+        let words = format!("{} {}", self.path.as_ref().unwrap_or(&self.name), self.choice).trim_end().to_owned();
+        let sets: Vec<String> = self.sets.iter().map(|it| format!("{} = {}", it.variable, it.value)).collect();
+        if sets.is_empty() { words } else { format!("{words} {{{}}}", sets.join(", ")) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Assigned {
+    pub variable: String,
+    pub value: String,
 }
 
 /// The file's own id for an element, where it has one.

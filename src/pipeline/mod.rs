@@ -18,7 +18,7 @@ mod witness;
 pub use agents::{AGENT_EXTENSIONS, check_agents};
 pub use check::{CheckOptions, Progress, Via, check};
 pub use compare::{Compared, Equivalence, Observation, Side, compare};
-pub use findings::{Checked, Finding, FindingKind, Level, Named, Step, Verdict};
+pub use findings::{Assigned, Checked, Finding, FindingKind, Level, Named, Step, Verdict};
 pub use library::Library;
 pub use repair::{Repair, Repaired, repair};
 pub use route::{Fired, Route, Translation};

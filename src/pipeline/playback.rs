@@ -7,15 +7,17 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use super::Assigned;
 use super::witness::Tracer;
 use crate::graph::{EdgeId, Element, NodeId};
-use crate::net::{Move, PlaceId, TransitionId};
+use crate::net::{Effect, Move, PlaceId, TransitionId};
 
 /// A node that runs, and the edges that lose and get a token by it.
 pub(super) struct Moment {
     pub node: NodeId,
     pub takes: Vec<EdgeId>,
     pub gives: Vec<EdgeId>,
+    pub sets: Vec<Assigned>,
 }
 
 #[derive(Clone, Default)]
@@ -31,10 +33,12 @@ struct Playback<'a> {
     moments: Vec<Moment>,
     /// Those that were there at the start are left out.
     tokens: FxHashMap<PlaceId, VecDeque<Token>>,
+    /// Those that no step has shown yet.
+    sets: Vec<Assigned>,
 }
 
 pub(super) fn moments(tracer: &Tracer<'_>, run: &[TransitionId]) -> Vec<Moment> {
-    let mut playback = Playback { tracer, moments: Vec::new(), tokens: FxHashMap::default() };
+    let mut playback = Playback { tracer, moments: Vec::new(), tokens: FxHashMap::default(), sets: Vec::new() };
     run.iter().for_each(|&transition| playback.fire(transition as usize));
     playback.moments
 }
@@ -47,9 +51,17 @@ impl Playback<'_> {
         let taken: Vec<Token> = places.filter_map(|place| self.tokens.get_mut(&place)?.pop_front()).collect();
         let mut makers: Vec<usize> = taken.iter().filter_map(|token| token.maker).collect();
         let mut shown: Vec<EdgeId> = taken.into_iter().flat_map(|token| token.shown).collect();
+        if let Some(Effect::Assigns(values)) = lowered.effects.get(id) {
+            self.sets.extend(values.iter().map(|&(variable, value)| self.tracer.assigned(variable, value)));
+        }
         if let Some(node) = self.tracer.runner(what) {
             makers = vec![self.moments.len()];
-            self.moments.push(Moment { node, takes: std::mem::take(&mut shown), gives: Vec::new() });
+            self.moments.push(Moment {
+                node,
+                takes: std::mem::take(&mut shown),
+                gives: Vec::new(),
+                sets: std::mem::take(&mut self.sets),
+            });
         }
         let latest = self.moments.len().checked_sub(1);
         for place in &transition.resets {
@@ -61,7 +73,10 @@ impl Playback<'_> {
         let handed = if let Move::Handshake(label) = what { self.give(label, &makers) } else { None };
         shown.extend(handed);
         let mut given: Vec<(PlaceId, Token)> = Vec::new();
-        for place in transition.outputs.iter().flat_map(|&(place, weight)| (0..weight).map(move |_| place)) {
+        // The places of variables come last. What they hold is no token of the model.
+        let first_value = lowered.variables.first().map_or(PlaceId::MAX, |(_, places)| places[0]);
+        let outputs = transition.outputs.iter().filter(|&&(place, _)| place < first_value);
+        for place in outputs.flat_map(|&(place, weight)| (0..weight).map(move |_| place)) {
             let label = lowered.places[place as usize];
             let own = self.tracer.elements(label);
             let owner = makers.iter().copied().find(|&step| own.contains(&self.moments[step].node.into()));

@@ -3,16 +3,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::FindingKind;
 use super::playback::{Moment, moments};
+use super::{Assigned, FindingKind};
+use crate::formats::Ignored;
 use crate::graph::{EdgeId, Element, Graph, NodeId};
-use crate::net::{Analysis, Labelled, Move, PlaceId, TransitionId};
+use crate::net::{Analysis, Effect, Labelled, Move, PlaceId, TransitionId};
 
 /// A finding as elements of the model.
 pub(super) struct Witness {
     pub kind: FindingKind,
     pub nodes: Vec<(NodeId, Held)>,
     pub trace: Vec<Moment>,
+    /// Those of the variables after it. For an overflow, only that of the variable which cannot take its new one.
+    pub values: Vec<Assigned>,
 }
 
 /// The tokens at a node.
@@ -42,7 +45,7 @@ impl Tracer<'_> {
             if witnesses.iter().all(|witness| witness.kind != kind)
                 || nodes.iter().any(|(node, _)| !earlier.contains(node))
             {
-                witnesses.push(Witness { kind, nodes, trace: moments(self, run) });
+                witnesses.push(Witness { kind, nodes, trace: moments(self, run), values: self.values(run) });
             }
         };
         let plain = |nodes: BTreeSet<NodeId>| nodes.into_iter().map(|node| (node, Held::default())).collect();
@@ -78,6 +81,47 @@ impl Tracer<'_> {
             }
         }
         witnesses
+    }
+
+    /// The run ends with the transition that overflows.
+    pub fn overflow(&self, run: &[TransitionId]) -> Witness {
+        let (&last, before) = run.split_last().expect("the run has that transition");
+        let transition = &self.lowered.net.transitions[last as usize];
+        let mut values = self.values(before);
+        values = match self.lowered.effects[last as usize] {
+            Effect::Overflows(Some(variable)) => vec![values.swap_remove(variable)],
+            _ => Vec::new(),
+        };
+        let nodes = match self.runner(self.lowered.moves[last as usize]) {
+            Some(node) => vec![(node, Held::default())],
+            None => self.holders(&[transition.inputs[0].0]),
+        };
+        Witness { kind: FindingKind::Overflow, nodes, trace: moments(self, run), values }
+    }
+
+    /// What the passes have left out. The copies of an element have one warning.
+    pub fn remarks(&self) -> Vec<Ignored> {
+        let ty = self.translated.metamodel().node_type("Remark").ok();
+        let remarks = ty.into_iter().flat_map(|ty| self.translated.elements_of(ty)).filter_map(|remark| {
+            let about = self.translated.ancestors(remark, |element| self.model.contains(element));
+            let origin = about.into_iter().find_map(|element| self.model.origin(element))?;
+            let message = self.translated.text(remark, "message").to_owned();
+            Some(Ignored { id: origin.id.to_string(), message, span: origin.span.clone() })
+        });
+        let mut seen = BTreeSet::new();
+        remarks.filter(|it| seen.insert((it.id.clone(), it.message.clone()))).collect()
+    }
+
+    pub fn assigned(&self, variable: usize, value: usize) -> Assigned {
+        let variable = &self.lowered.variables[variable].0;
+        Assigned { variable: variable.written_name().to_owned(), value: variable.values.text(value) }
+    }
+
+    fn values(&self, run: &[TransitionId]) -> Vec<Assigned> {
+        let Labelled { net, variables, .. } = self.lowered;
+        let tokens = if variables.is_empty() { Vec::new() } else { net.replay(run) };
+        let value = |places: &[PlaceId]| places.iter().position(|&place| tokens[place as usize] > 0);
+        variables.iter().enumerate().filter_map(|(id, (_, places))| Some(self.assigned(id, value(places)?))).collect()
     }
 
     /// The elements of the model that a label stands for: those of its own sort if it has any.

@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use super::Report;
 use crate::pipeline::{Checked, Finding, FindingKind, Level, Named, Verdict};
 
-const RULES: [(FindingKind, &str); 5] = [
+const RULES: [(FindingKind, &str); 6] = [
     (FindingKind::Deadlock, "The activity can reach a state in which a token is left and nothing can move."),
     (FindingKind::Livelock, "The activity can reach a state from which no run ever stops."),
+    (FindingKind::Overflow, "A variable can leave its values, or an expression can have none."),
     (FindingKind::PileUp, "A flow can hold two tokens."),
     (FindingKind::Unreachable, "A node runs in no execution."),
     (FindingKind::Ignored, "Something in the file that may bear on behaviour was left out."),

@@ -101,6 +101,7 @@ pub enum Limit {
     Growth,
     Listing,
     Mobility,
+    Range,
 }
 
 impl fmt::Display for Limit {
@@ -113,6 +114,7 @@ impl fmt::Display for Limit {
             Self::Growth => "the agent keeps growing, so it may have infinitely many states (--max-states)",
             Self::Listing => "the list would be longer than 100,000 lines or 64 MiB",
             Self::Mobility => "marked agents that pass or make channels are followed for 50,000 states, and their messages are not counted",
+            Self::Range => "a run is not followed beyond an overflow",
             Self::Depth => "a run goes deeper than the model was unfolded (--param recursion=N)",
         })
     }

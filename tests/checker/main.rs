@@ -10,6 +10,7 @@ mod routes;
 mod scale;
 mod shared;
 mod token_game;
+mod variables;
 
 use std::collections::BTreeSet;
 

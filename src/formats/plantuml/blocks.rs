@@ -2,7 +2,9 @@
 
 use super::flow::{Arrow, Flow};
 use super::jumps::Jumps;
+use super::preprocessor::Expanded;
 use super::syntax::{Rule, Statement};
+use super::variables;
 use crate::diagnostic::{Result, Span};
 use crate::formats::Model;
 use crate::formats::activity::{Activity, NodeKind};
@@ -95,7 +97,7 @@ impl<'a> Builder<'a> {
             Rule::else_if | Rule::else_ => self.add_else(statement)?,
             Rule::end_if => {
                 let mut block = self.close(BlockKind::If, statement)?;
-                block.arrived.extend(block.branching.map(|decision| decision.outcome(String::new())));
+                block.arrived.extend(block.branching.map(|decision| decision.branch(false, String::new())));
                 self.flow.merge(block.arrived)?;
             }
 
@@ -167,7 +169,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The end of the text is a flow final.
-    pub fn finish(mut self, closing: &Span) -> Result<Model> {
+    pub fn finish(mut self, closing: &Span, body: &Expanded) -> Result<Model> {
         if let Some(block) = self.blocks.last() {
             let (opener, closer) = block.kind.words();
             return Err(block
@@ -179,6 +181,8 @@ impl<'a> Builder<'a> {
         self.jumps.end(&mut self.flow)?;
         self.jumps.finish(&mut self.flow)?;
         self.flow.groups.finish(&mut self.flow.activity, |node| [node])?;
+        let declared = variables::declare(&mut self.flow.activity, body)?;
+        variables::answer_tests(&mut self.flow.activity, &self.flow.branches, &declared)?;
         Ok(self.flow.activity.model)
     }
 
@@ -209,7 +213,7 @@ impl<'a> Builder<'a> {
     /// Adds a decision and goes on along its first outcome.
     fn decide(&mut self, statement: &Statement<'_>) -> Result<Arrow> {
         let decision = self.flow.step(NodeKind::Decision, &statement.text(Rule::test))?;
-        self.flow.arrow = Some(decision.outcome(statement.text(Rule::yes)));
+        self.flow.arrow = Some(decision.branch(true, statement.text(Rule::yes)));
         Ok(decision)
     }
 
@@ -225,7 +229,7 @@ impl<'a> Builder<'a> {
             let message = format!("the `if` of line {} already has its `else`", block.opening.line());
             return Err(statement.span.error(message).hint("put further branches before it, each with `elseif`"));
         };
-        self.flow.arrow = Some(decision.outcome(statement.text(Rule::no)));
+        self.flow.arrow = Some(decision.branch(false, statement.text(Rule::no)));
         if statement.rule() == Rule::else_if {
             block.branching = Some(self.decide(statement)?);
         }
@@ -249,7 +253,7 @@ impl<'a> Builder<'a> {
         let Some(Loop { head, backward, mut breaks }) = self.loops.pop() else { return Ok(()) };
         self.flow.arrow = again;
         self.flow.loop_back(&backward, head)?;
-        breaks.extend(decision.map(|decision| decision.outcome(statement.text(Rule::no))));
+        breaks.extend(decision.map(|decision| decision.branch(false, statement.text(Rule::no))));
         self.flow.merge(breaks)
     }
 

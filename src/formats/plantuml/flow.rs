@@ -2,6 +2,7 @@
 
 use super::groups::Groups;
 use super::line_ids::LineIds;
+use super::variables::Branches;
 use crate::diagnostic::Result;
 use crate::formats::activity::{Activity, Inscription, NodeKind};
 use crate::graph::NodeId;
@@ -13,6 +14,8 @@ pub(super) struct Arrow {
     /// Some on the arrows that leave a decision, and only on those.
     guard: Option<String>,
     name: String,
+    /// On those that leave a test with two branches: whether this is the one for "yes".
+    answer: Option<bool>,
     /// Whether any path leads here from a start.
     pub reachable: bool,
 }
@@ -21,6 +24,10 @@ impl Arrow {
     /// This arrow as one outcome of the decision that it leaves.
     pub fn outcome(&self, guard: String) -> Self {
         Self { guard: Some(guard), ..self.clone() }
+    }
+
+    pub fn branch(&self, answer: bool, guard: String) -> Self {
+        Self { answer: Some(answer), ..self.outcome(guard) }
     }
 
     pub fn inscription(&self) -> Inscription<'_> {
@@ -34,11 +41,18 @@ pub(super) struct Flow<'a> {
     pub arrow: Option<Arrow>,
     pub ids: LineIds,
     pub groups: Groups<NodeId>,
+    pub branches: Branches,
 }
 
 impl<'a> Flow<'a> {
     pub fn new(activity: Activity<'a>) -> Self {
-        Self { ids: LineIds::new(activity.model.span.clone()), activity, arrow: None, groups: Groups::default() }
+        Self {
+            ids: LineIds::new(activity.model.span.clone()),
+            activity,
+            arrow: None,
+            groups: Groups::default(),
+            branches: Branches::default(),
+        }
     }
 
     pub fn ignore(&mut self, message: impl Into<String>) {
@@ -62,11 +76,15 @@ impl<'a> Flow<'a> {
     }
 
     fn connect(&mut self, arrow: &Arrow, to: NodeId) -> Result<()> {
-        self.activity.add_flow([arrow.from, to], arrow.inscription(), self.ids.implied()).map(drop)
+        let flow = self.activity.add_flow([arrow.from, to], arrow.inscription(), self.ids.implied())?;
+        if let Some(answer) = arrow.answer {
+            self.branches.entry(arrow.from).or_default()[usize::from(answer)] = Some(flow);
+        }
+        Ok(())
     }
 
     fn leave(&mut self, from: NodeId, reachable: bool) -> Arrow {
-        self.arrow.insert(Arrow { from, guard: None, name: String::new(), reachable }).clone()
+        self.arrow.insert(Arrow { from, guard: None, name: String::new(), answer: None, reachable }).clone()
     }
 
     /// The arrow into the next node. A node without one would start with a token, so the first

@@ -14,6 +14,7 @@ mod line_ids;
 mod preprocessor;
 mod revise;
 mod syntax;
+mod variables;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -122,6 +123,6 @@ impl Diagram {
             builder.add(&statement).map_err(|error| explained(error, &hint))?;
             hint = statement.missing_semicolon_hint().or(hint);
         }
-        builder.finish(&self.closing).map_err(|error| explained(error, &hint))
+        builder.finish(&self.closing, body).map_err(|error| explained(error, &hint))
     }
 }

@@ -18,6 +18,7 @@ mod roles;
 mod signals;
 mod uml1;
 mod values;
+mod variables;
 
 pub(super) use archive::{damaged, is_archive, unpack_entry, unpack_part};
 pub(super) use dialect::{EXPORT_HINT, is_plain_emf};

@@ -34,9 +34,13 @@ impl<'a> Reader<'a, '_> {
         if name.is_empty() {
             name = self.dialect.decoded(target_name.or(signals.first().map(String::as_str)).unwrap_or(""));
         }
+        let effect = self.effect(element);
         let graph = &mut self.bodies[activity].activity;
         let id = graph.add_node(kind, &name, element.origin())?;
         graph.set_signals(id, kind, &signals)?;
+        if kind.is_action() && !effect.is_empty() {
+            graph.model.graph.set(id, "effect", &*self.dialect.decoded(&effect))?;
+        }
         if kind == NodeKind::InputPin && values::is_optional(self.document, element) {
             graph.model.graph.set(id, "optional", true)?;
         }

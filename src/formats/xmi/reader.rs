@@ -46,7 +46,7 @@ pub(super) fn read_activities<'a>(
             Default::default()
         },
         places,
-        guard_words: FxHashMap::default(),
+        scope_words: FxHashMap::default(),
         marked_edges: FxHashMap::default(),
         calls: Vec::new(),
     };
@@ -55,6 +55,7 @@ pub(super) fn read_activities<'a>(
     edges.into_iter().try_for_each(|edge| reader.add_flow(edge))?;
     reader.add_links(&others)?;
     reader.add_parameters(&others)?;
+    reader.add_variables(&others)?;
     reader.apply_stereotypes()?;
     Ok(reader.bodies)
 }
@@ -80,8 +81,8 @@ pub(super) struct Reader<'a, 'p> {
     degrees: OnceCell<Vec<Degree>>,
     /// For Visual Paradigm, which types all its control nodes as pseudostates.
     pub shape_types: FxHashMap<usize, &'a str>,
-    /// For an element that declares variables: the words of the guards inside it.
-    guard_words: FxHashMap<usize, FxHashSet<&'a str>>,
+    /// For an element that declares variables: the words of the guards inside it, and those of the nodes.
+    pub scope_words: FxHashMap<usize, [FxHashSet<&'a str>; 2]>,
     /// The attributes to switch on, for the edges that a decision or a region names.
     marked_edges: FxHashMap<usize, Vec<&'static str>>,
     /// Each with the activity that it calls.
@@ -121,26 +122,12 @@ impl<'a> Reader<'a, '_> {
         match self.places.of(element) {
             Place { role: Role::Node | Role::Pin, activity: Some(activity) } => self.add_node(element, activity)?,
             Place { role: Role::Group, .. } => self.mark_edges(element, "interruptingEdge", "interrupts"),
-            Place { role: Role::Variable, .. } if self.is_read_by_guard(element) => {
-                let message =
-                    format!("the value of `{}` is not tracked: a guard that reads it may always hold", element.name());
-                self.ignore(element, message);
-            }
             Place { role: Role::Unknown, .. } => {
                 self.ignore(element, format!("`<{}>` has no meaning here, and is left out", element.tag()));
             }
             _ => {}
         }
         Ok(())
-    }
-
-    fn is_read_by_guard(&mut self, variable: Xml<'a>) -> bool {
-        let scope = variable.parent();
-        let words = self.guard_words.entry(scope.index).or_insert_with(|| {
-            let guards = scope.subtree().map(|element| values::guard(self.document, element));
-            guards.flat_map(|guard| guard.split(|c: char| !c.is_alphanumeric() && c != '_')).collect()
-        });
-        !variable.name().is_empty() && words.contains(variable.name())
     }
 
     /// None if the edge names no such end, or one in another file.

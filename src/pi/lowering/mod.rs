@@ -93,8 +93,7 @@ fn lower_fixed(
             ..Net::default()
         },
         places: points.iter().map(|point| point.site).collect(),
-        moves: Vec::new(),
-        steps: Vec::new(),
+        ..Lowered::default()
     };
     start.points.iter().for_each(|&point| lowered.net.places[point as usize].initial += 1);
     if start.ends {

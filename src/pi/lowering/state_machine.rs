@@ -24,7 +24,7 @@ pub fn lower(
         hides_pile_ups: channels.any(|&site| is_watched(site)),
         ..Net::default()
     };
-    let lowered = Lowered { net, places: Vec::new(), moves: Vec::new(), steps: Vec::new() };
+    let lowered = Lowered { net, ..Lowered::default() };
     let mut machine = Machine { program, system: &system, lowered, places: Vec::new() };
     let own = Limits { max_states: limits.max_states.min(MAX_STATES), ..limits };
     machine.lowered.net.cut_short = match machine.explore(&mut States::new(&system, Remains::Noted, own)) {

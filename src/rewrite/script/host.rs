@@ -7,6 +7,7 @@ use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
 use super::Vocabulary;
 use super::changes::add_changes;
+use super::data::add_data;
 use super::values::{to_dynamic, to_value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::graph::{Direction, EdgeId, Element, Graph, Metamodel, NodeId, Text, Value};
@@ -66,7 +67,7 @@ fn read<T>(dependency: Option<Dependency>, look: impl FnOnce(&World) -> Result<T
     answer.map_err(raise)
 }
 
-fn look<T>(dependency: Option<Dependency>, look: impl FnOnce(&Graph) -> Result<T>) -> Answer<T> {
+pub(super) fn look<T>(dependency: Option<Dependency>, look: impl FnOnce(&Graph) -> Result<T>) -> Answer<T> {
     read(dependency, |world| look(&world.graph))
 }
 
@@ -131,6 +132,7 @@ pub(super) fn module(metamodel: &Metamodel, vocabulary: &Vocabulary) -> Module {
     add_changes(&mut module);
     add_emitting(&mut module, &vocabulary.sections);
     add_text(&mut module);
+    add_data(&mut module);
     // The standard `sleep` would escape the limit on operations.
     let no_sleep = || -> Answer<()> { Err(raise(Diagnostic::new("scripts cannot sleep"))) };
     function("sleep").set_into_module(&mut module, move |_: i64| no_sleep());

@@ -2,6 +2,7 @@
 
 mod changes;
 mod checks;
+mod data;
 mod deferred;
 mod errors;
 mod host;
