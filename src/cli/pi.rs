@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use regraft::diagnostic::{Diagnostic, Result, Source};
 use regraft::draw::Picture;
-use regraft::pi::{Answer, Console, Settings, Workbench, is_unfinished};
+use regraft::pi::{Answer, Console, OpenCommand, Settings, Workbench};
 use regraft::pipeline::{Library, transition_graph};
 use regraft::report;
 use rustyline::DefaultEditor;
@@ -107,16 +107,18 @@ fn run_all(args: &Pi, workbench: &mut Workbench, terminal: &mut Terminal) -> Res
 
 impl Terminal {
     fn read_command(&mut self) -> Option<std::sync::Arc<Source>> {
-        let (first_line, mut text) = (self.lines_read + 1, String::new());
+        let (first_line, mut text, mut open) = (self.lines_read + 1, String::new(), OpenCommand::default());
         loop {
             match self.read_line(if text.is_empty() { "MWB>" } else { "...>" }) {
-                Ok(line) => text = format!("{text}{line}\n"),
-                Err(ReadlineError::Interrupted) => text.clear(),
+                Ok(line) => {
+                    text.extend([&line, "\n"]);
+                    if !open.add_line(&line) {
+                        break;
+                    }
+                }
+                Err(ReadlineError::Interrupted) => (text, open) = Default::default(),
                 Err(_) if text.is_empty() => return None,
                 Err(_) => break,
-            }
-            if !is_unfinished(&text) {
-                break;
             }
         }
         if let Some((editor, home)) = self.editor.as_mut().zip(std::env::home_dir()) {

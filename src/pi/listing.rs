@@ -47,8 +47,8 @@ impl<'a> Lister<'a> {
         self.system.starts[0].threads.clone()
     }
 
-    fn moves(&mut self, threads: &[Thread]) -> Vec<Move> {
-        self.system.code.moves(threads, &mut self.printer.supply)
+    fn moves(&mut self, threads: &[Thread]) -> Result<Vec<Move>, Limit> {
+        self.states.moves(threads, &mut self.printer.supply)
     }
 
     /// Returns whether they are a new state.
@@ -61,6 +61,9 @@ impl<'a> Lister<'a> {
         self.bytes += line.len();
         self.lines.push(line);
         self.printer.forget();
+        if self.states.limits.is_late() {
+            return Err(Limit::Time);
+        }
         if self.lines.len() > MAX_LISTED || self.bytes > MAX_LISTED_BYTES { Err(Limit::Listing) } else { Ok(()) }
     }
 
@@ -69,7 +72,7 @@ impl<'a> Lister<'a> {
         let mut next = 0;
         while next < self.states.count() {
             let threads = self.states.load(next as StateId, &mut self.printer.supply);
-            self.moves(&threads).into_iter().try_for_each(|taken| self.states.store(taken.target).map(drop))?;
+            self.moves(&threads)?.into_iter().try_for_each(|taken| self.states.store(taken.target).map(drop))?;
             next += 1;
         }
         Ok(next)
@@ -79,7 +82,7 @@ impl<'a> Lister<'a> {
         let (first_new, mut seen) = (self.printer.supply.next_age(), FxHashSet::default());
         let found = match is_weak {
             true => self.weak_moves()?,
-            false => self.moves(&self.start()).into_iter().map(|taken| (taken.label, taken.target)).collect(),
+            false => self.moves(&self.start())?.into_iter().map(|taken| (taken.label, taken.target)).collect(),
         };
         for (label, target) in found {
             let line = self.printer.commitment(&label, &target, if is_weak { ">>" } else { ">" }, first_new);
@@ -107,7 +110,7 @@ impl<'a> Lister<'a> {
             } else if seen.len() > MAX_LISTED {
                 return Err(Limit::Listing);
             }
-            for Move { label: next, target, .. } in self.moves(&threads) {
+            for Move { label: next, target, .. } in self.moves(&threads)? {
                 let is_possible = next.condition.0.iter().all(|(younger, _)| younger.age() < first_new);
                 let visible = if next.action == Action::Silent { &label } else { &next };
                 if let Some(condition) = label.condition.clone().and(next.condition.0.iter().copied())
@@ -128,8 +131,9 @@ impl<'a> Lister<'a> {
         while let Some((depth, label, threads)) = open.pop() {
             path.truncate(depth);
             path.extend(label);
-            let (moves, (_, is_new)) = (self.moves(&threads), self.visit(&threads)?);
+            let (moves, (_, is_new)) = (self.moves(&threads)?, self.visit(&threads)?);
             if is_new && !moves.is_empty() {
+                self.states.other_bytes += moves.len() * size_of_val(threads.as_slice());
                 open.extend(moves.into_iter().rev().map(|taken| (path.len(), Some(taken.label), taken.target)));
                 continue;
             }
@@ -151,7 +155,7 @@ impl<'a> Lister<'a> {
         while let Some(threads) = open.pop_front() {
             let (from, first_new, mut seen) =
                 (found.states.len() as StateId, self.printer.supply.next_age(), FxHashSet::default());
-            for taken in self.moves(&threads) {
+            for taken in self.moves(&threads)? {
                 self.printer.forget();
                 self.printer.spell(&threads);
                 self.printer.follow(&taken);

@@ -33,5 +33,5 @@ pub use listing::{Transition, TransitionSystem};
 pub use lowering::lower;
 pub use satisfaction::Satisfaction;
 pub use sorts::{Sort, Sorting};
-pub use syntax::{Program, Site, is_unfinished};
+pub use syntax::{OpenCommand, Program, Site};
 pub use workbench::{Console, Settings, Workbench};

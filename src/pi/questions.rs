@@ -51,7 +51,7 @@ pub(super) fn ask(
                     }
                 })
             }
-            Question::Step => Ok(Reply::Lines { lines: stepper::step(program, &system, choose) }),
+            Question::Step => stepper::step(program, &system, choose).map(|lines| Reply::Lines { lines }),
             Question::Transitions { is_weak } => {
                 lister().commitments(is_weak).map(|commitments| Reply::Commitments { commitments })
             }

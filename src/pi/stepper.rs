@@ -3,7 +3,7 @@
 use super::printer::Printer;
 use super::semantics::{Action, Remains, States, System};
 use super::syntax::Program;
-use crate::search::Limits;
+use crate::search::{Limit, Limits};
 
 const INSTRUCTIONS: &str = "Type a commitment's number to take it, nothing to take the first, or q to stop.";
 
@@ -12,19 +12,19 @@ pub(super) fn step(
     program: &Program,
     system: &System,
     choose: &mut dyn FnMut(Vec<String>) -> Option<String>,
-) -> Vec<String> {
+) -> Result<Vec<String>, Limit> {
     let (mut printer, mut threads) = (Printer::new(program, system), system.starts[0].threads.clone());
     let (mut seen, mut lines) =
         (States::new(system, Remains::Dropped, Limits::default()), vec![INSTRUCTIONS.to_owned()]);
     loop {
         let (first_new, before) = (printer.supply.next_age(), seen.count());
-        let mut moves = system.code.moves(&threads, &mut printer.supply);
+        let mut moves = seen.moves(&threads, &mut printer.supply)?;
         if seen.store(threads.clone()).is_ok_and(|(state, _)| (state as usize) < before) {
             lines.push("[Circular behaviour detected]".to_owned());
         }
         if moves.is_empty() {
             lines.extend([format!("No commitments for {}", printer.agent(&threads)), "Quitting.".to_owned()]);
-            return lines;
+            return Ok(lines);
         }
         printer.spell(&threads);
         for (number, taken) in moves.iter().enumerate() {
@@ -33,9 +33,9 @@ pub(super) fn step(
             lines.push(format!("{number}: {}", printer.commitment(&taken.label, &taken.target, ">", first_new)));
         }
         let taken = loop {
-            let Some(reply) = choose(std::mem::take(&mut lines)) else { return lines };
+            let Some(reply) = choose(std::mem::take(&mut lines)) else { return Ok(lines) };
             match (reply.trim(), reply.trim().parse::<usize>()) {
-                ("q" | "quit", _) => return lines,
+                ("q" | "quit", _) => return Ok(lines),
                 ("", _) => break moves.swap_remove(0),
                 (_, Ok(number)) if number < moves.len() => break moves.swap_remove(number),
                 _ => lines.push(format!("The last commitment is {}. {INSTRUCTIONS}", moves.len() - 1)),

@@ -1,5 +1,6 @@
 //! Checks a file of pi-calculus agents.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::check::kind_asked;
@@ -129,12 +130,14 @@ fn check_marked(program: &Program, checked: &mut Checked, limits: Limits, option
         trace: runners(run).into_iter().map(step).collect(),
         ..Finding::new(kind, Level::Fault, message, nodes)
     };
-    let mut findings = Vec::new();
+    let (mut findings, mut stuck_places) = (Vec::new(), BTreeSet::new());
     for net::Deadlock { run, waiting } in &analysis.deadlocks {
         let sites = waiting.iter().map(|&place| lowered.places[place as usize]);
         let nodes: Vec<Named> =
             sites.map(|site| at(site, format!("something is left waiting at `{}`", program.word(site)))).collect();
-        findings.push(found(FindingKind::Deadlock, stuck_at(&nodes), nodes, run));
+        if stuck_places.insert(nodes.iter().map(|node| (node.line, node.reason.clone())).collect::<Vec<_>>()) {
+            findings.push(found(FindingKind::Deadlock, stuck_at(&nodes), nodes, run));
+        }
     }
     for net::Livelock { run, cycle } in &analysis.livelocks {
         findings.push(found(

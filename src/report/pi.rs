@@ -10,6 +10,8 @@ use crate::pi::{
 };
 use crate::pipeline::Verdict;
 
+const NO_PLAY: &str = "  A limit was reached before a play that shows it was found.";
+
 pub fn answer_verdict(answer: &Answer) -> Verdict {
     match &answer.reply {
         Reply::Unknown { .. } => Verdict::Unknown,
@@ -27,7 +29,7 @@ pub fn answer_text(answer: &Answer) -> String {
         }
         Reply::Equivalence(found) => ["The two agents are NOT equal.".to_owned()]
             .into_iter()
-            .chain(found.difference.iter().flat_map(difference))
+            .chain(found.difference.as_ref().map_or_else(|| vec![NO_PLAY.to_owned()], difference))
             .collect(),
         &Reply::Satisfaction(Satisfaction { holds, inferences }) => {
             let effort = format!(" ({})", counted(inferences, "inference"));
@@ -144,7 +146,14 @@ pub fn answers_json(answers: &[Answer], failures: &[(String, Diagnostic)]) -> St
 pub fn aldebaran(system: &TransitionSystem) -> String {
     let head = format!("des (0,{},{})\n", system.steps.len(), system.states.len());
     let steps = system.steps.iter().map(|Transition { from, label, to, .. }| {
-        format!("({from},\"{}\",{to})\n", if label == "t" { "tau" } else { label })
+        // Those two tools would take an input on `tau` or on `i` to be silent.
+        let label = match label.as_str() {
+            "t" => "tau",
+            "tau" => "tau()",
+            "i" => "i()",
+            other => other,
+        };
+        format!("({from},\"{label}\",{to})\n")
     });
     [head].into_iter().chain(steps).collect()
 }

@@ -189,6 +189,33 @@ fn a_translated_diagram_keeps_its_verdict() {
 }
 
 #[test]
+fn marks_mean_the_same_with_and_without_name_passing() {
+    let desk = Desk::new();
+    let cases = [
+        ("agent Main = (^a,b,c)('a<b>.0 | a(x).([x=b]Done + [x=c]t.Done))", 0),
+        ("agent L = t.L\nagent Main = t.L + Done (*@must-stop*)", 1),
+        ("agent Main = t.Main + Done (*@must-stop*)", 0),
+        ("agent S(a) = 'a.0 (*@rest*)\nagent Main = (^a)S(a)", 1),
+        ("agent S(a) = 'a<a>.0 (*@rest*)\nagent Main = (^a)S(a)", 1),
+        ("agent S(a) = a(x).0 (*@rest*)\nagent Main = (^a)S(a)", 0),
+    ];
+    for (text, status) in cases {
+        desk.write("marked.mwb", format!("(*@rest*)\nagent Done = t.Done (*@end*)\n{text}\nsize Done (*@end*)"));
+        assert_eq!((desk.run("check marked.mwb").status, desk.run("pi marked.mwb").status), (status, 0), "{text}");
+    }
+}
+
+#[test]
+fn a_pipe_has_the_commands_of_a_file() {
+    let desk = Desk::new();
+    let script = "set remember off.\nsize 0\nset threshold (5\nsize (t.0 (* one\n( *) |\n\n t.0)\nsize \\\n t.0\n";
+    desk.write("script.mwb", script);
+    for ran in [desk.run("pi script.mwb"), desk.run_with_input("pi", script)] {
+        assert_eq!(ran.transcript(), "1\n3\n2\nexit status 0\n");
+    }
+}
+
+#[test]
 fn rules_may_write_agents_that_pass_names() {
     let desk = Desk::new();
     desk.run("rules copy ad2pi mine");

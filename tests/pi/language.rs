@@ -143,6 +143,14 @@ fn what_is_past_a_limit_is_refused() {
 }
 
 #[test]
+fn a_state_with_too_many_steps_is_given_up() {
+    let parts: Vec<String> = (0..500).map(|at| format!("a{at}.0 | 'b{at}.0")).collect();
+    for verb in ["size", "transitions", "traces", "step"] {
+        assert!(matches!(reply(&format!("{verb} {}", parts.join(" | "))), Reply::Unknown { limit: Limit::Moves }));
+    }
+}
+
+#[test]
 fn no_damage_to_a_script_makes_a_panic() {
     let script = include_str!("../../examples/pi/buffer.mwb");
     let pieces: Vec<&str> =

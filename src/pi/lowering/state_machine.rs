@@ -84,12 +84,13 @@ impl Machine<'_> {
             self.lowered.add([from], [], true, Move::Internal);
             return Ok(());
         }
-        let moves = code.moves(&threads, &mut supply);
+        let moves = states.moves(&threads, &mut supply)?;
         if moves.is_empty() {
             // A sum with no branch is what a step of an agent marked `keeps` left.
             let is_kept = |point: &Point| point.kind == Kind::Sum && point.bodies.is_empty();
+            let is_message = |point: &Point| point.kind == Kind::Output && point.bodies[0].parts.is_empty();
             let rests = |point: &Point| {
-                point.is_start && self.is_marked(point, |marks| marks.rest)
+                point.is_start && self.is_marked(point, |marks| marks.rest) && !is_message(point)
                     || self.is_marked(point, |marks| marks.bookkeeping)
             };
             let waiting: Vec<Site> = threads

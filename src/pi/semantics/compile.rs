@@ -143,7 +143,17 @@ impl<'a> Compiler<'a> {
     fn definition(&mut self, definition: &'a Definition, agent: Option<usize>, id: PointId) -> Result<Root> {
         let (parameters, mut draft) = self.draft(definition, agent, false)?;
         if self.sameness == Sameness::Place && definition.marks.end {
-            draft.parts = vec![self.marker(agent, definition.text.start)];
+            // It has a step, so that a sum can choose it.
+            let site = definition.text.start;
+            let then = Draft { parts: vec![self.marker(agent, site)], ..Draft::default() };
+            let (step, _) = self.close(
+                Point { kind: Kind::Silent, site, agent, ..Point::default() },
+                Vec::new(),
+                &[],
+                &[],
+                vec![then],
+            )?;
+            draft.parts = vec![(self.add(step), Vec::new())];
         }
         if let (Some(_), [], [(whole, given)]) = (agent, draft.new.as_slice(), draft.parts.as_mut_slice())
             && draft.gives.is_empty()

@@ -87,12 +87,6 @@ impl Action {
 }
 
 impl Code {
-    /// All moves, but one for each of several threads that are alike.
-    pub fn moves(&self, threads: &[Thread], supply: &mut Supply) -> Vec<Move> {
-        let options = Options::of(self, threads, supply);
-        options.steps.iter().map(|step| options.take(step, supply)).collect()
-    }
-
     /// The actions that a thread is ready for, whether or not anyone takes them up.
     pub fn actions(&self, thread: &Thread, supply: &mut Supply) -> Vec<Action> {
         let mut offers = Vec::new();

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use super::congruence::Classes;
 use super::renaming::Renaming;
-use super::{Code, Name, Names, Nature, Supply, System, Thread};
+use super::{Code, Move, Name, Names, Nature, Options, Supply, System, Thread};
 use crate::search::{Interner, Limit, Limits, StateId};
 
 /// An agent with finitely many states has a bound on its threads. So work on the threads beyond what its
 /// text suggests is counted, and this much of it is allowed for each state of the limit.
 const GROWTH_PER_STATE: usize = 2;
 const GROWTH_FOR_ALL: usize = 100_000;
+const MAX_BYTES_OF_MOVES: usize = 256 << 20;
 const WORK_BETWEEN_CLOCK_READS: usize = 4096;
 
 /// What becomes of a thread that can never move again.
@@ -78,6 +79,16 @@ impl<'a> States<'a> {
     pub fn find(&mut self, threads: Vec<Thread>) -> Option<StateId> {
         self.make_key(threads);
         self.keys.find(&self.key)
+    }
+
+    /// All moves, but one for each of several threads that are alike.
+    pub fn moves(&mut self, threads: &[Thread], supply: &mut Supply) -> Result<Vec<Move>, Limit> {
+        let options = Options::of(self.code, threads, supply);
+        if options.steps.len() * size_of_val(threads) > MAX_BYTES_OF_MOVES {
+            return Err(Limit::Moves);
+        }
+        self.check_limits()?;
+        Ok(options.steps.iter().map(|step| options.take(step, supply)).collect())
     }
 
     /// Lowers the limits to about so many more states.

@@ -65,14 +65,19 @@ pub enum Question {
 impl Program {
     /// `text` is a slice of the script's.
     pub(in crate::pi) fn command<'a>(&mut self, script: &'a Script, text: &'a str) -> Result<Command<'a>> {
-        let (verb, rest) = split_word(text);
+        // A mark is a comment, except after a definition.
+        let unmarked = text.find("(*@").filter(|&at| {
+            first_word(text) != "agent"
+                && text[at..].split_inclusive("*)").all(|mark| mark.trim_start().starts_with("(*@"))
+        });
+        let (verb, rest) = split_word(text[..unmarked.unwrap_or(text.len())].trim_end());
         let question = match verb {
             "agent" => {
                 let token = script.parse(Rule::one_definition, rest)?.next().expect("the rule is one definition");
                 return Resolver::new(self, script).define(token).map(|_| Command::Done);
             }
             // MWB takes `formula` too, and does nothing with it.
-            "set" | "formula" => return Ok(Command::Done),
+            "" | "set" | "formula" => return Ok(Command::Done),
             "show" => return Ok(Command::Show),
             "quit" if rest.is_empty() => return Ok(Command::Quit),
             "env" => return optional_word(script, rest).map(Command::Env),

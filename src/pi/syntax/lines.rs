@@ -54,23 +54,23 @@ impl Script {
 
     /// A line goes on the command before it wherever MWB would refuse one of the two.
     pub fn commands(&self) -> Vec<&str> {
-        let (mut commands, mut start, mut end, mut depth) = (Vec::new(), 0, 0, 0);
-        let mut wants_more = false;
+        let (mut commands, mut start, mut end, mut open) = (Vec::new(), 0, 0, OpenCommand::default());
         for line in self.text.split_inclusive('\n') {
             let words = line.trim();
             let (word, rest) = words.split_at(first_word(words).len());
             let defines = word == "agent" && !first_word(rest.trim_start()).is_empty();
-            let may_begin = match first_word(self.text[start..end].trim_start()) {
-                "agent" => words.starts_with('?') || word.starts_with(char::is_lowercase) && !rest.starts_with('.'),
-                _ => !words.is_empty() && !words.starts_with(['+', '|', '&']),
+            let may_begin = match open.verb.as_deref() {
+                Some("agent") => {
+                    words.starts_with('?') || word.starts_with(char::is_lowercase) && !rest.starts_with('.')
+                }
+                _ => !words.is_empty() && (open.is_one_line() || !words.starts_with(['+', '|', '&'])),
             };
-            if defines || depth <= 0 && !wants_more && may_begin {
+            if defines || !open.wants_more() && may_begin {
                 commands.push(self.text[start..end].trim());
-                (start, depth) = (end, 0);
+                (start, open) = (end, OpenCommand::default());
             }
             end += line.len();
-            depth += open_brackets(words);
-            wants_more = if words.is_empty() { wants_more } else { ends_in_operator(words) };
+            open.add_words(words);
         }
         commands.push(self.text[start..].trim());
         commands.retain(|command| !command.is_empty());
@@ -78,19 +78,47 @@ impl Script {
     }
 }
 
-/// Whether a prompt should read another line before it runs these.
-pub fn is_unfinished(lines: &str) -> bool {
-    let is_escaped = lines.trim_end_matches(['\r', '\n']).ends_with('\\');
-    is_escaped || blanked(lines).map_or(true, |text| open_brackets(&text) > 0 || ends_in_operator(text.trim_end()))
+/// What the lines of a command so far say about whether it goes on.
+#[derive(Default)]
+pub struct OpenCommand {
+    verb: Option<String>,
+    depth: isize,
+    ends_in_operator: bool,
+    is_in_comment: bool,
+}
+
+impl OpenCommand {
+    /// Returns whether a prompt should read another line before it runs the command.
+    pub fn add_line(&mut self, line: &str) -> bool {
+        let line = if self.is_in_comment { format!("(*{line}") } else { line.to_owned() };
+        let before_comment = |at| blanked(&line[..at]).unwrap_or_default();
+        let text = blanked(&line);
+        self.is_in_comment = text.is_err();
+        self.add_words(text.unwrap_or_else(before_comment).trim());
+        self.is_in_comment || line.trim_end().ends_with('\\') || self.wants_more()
+    }
+
+    fn add_words(&mut self, words: &str) {
+        if !words.is_empty() {
+            self.verb.get_or_insert_with(|| first_word(words).to_owned());
+            self.depth += open_brackets(words);
+            self.ends_in_operator = words.ends_with(['=', '+', '|', '&', '.', ',']);
+        }
+    }
+
+    /// The rest of these commands is not read, so it must not hide another.
+    fn is_one_line(&self) -> bool {
+        matches!(self.verb.as_deref(), Some("set" | "show" | "help" | "formula" | ""))
+    }
+
+    fn wants_more(&self) -> bool {
+        (self.depth > 0 || self.ends_in_operator) && !self.is_one_line()
+    }
 }
 
 fn open_brackets(text: &str) -> isize {
     let outside_strings = text.split('"').step_by(2).flat_map(str::bytes);
     outside_strings.map(|byte| isize::from(byte == b'(') - isize::from(byte == b')')).sum()
-}
-
-fn ends_in_operator(line: &str) -> bool {
-    line.ends_with(['=', '+', '|', '&', '.', ','])
 }
 
 /// Fails with the offset of a comment that never ends.

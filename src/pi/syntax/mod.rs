@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 pub(super) use self::commands::{COMMANDS, Command, Question, only_asks, untimed};
 pub(super) use self::formulas::{Formula, Modality, Node, Quantifier, Variable};
+pub use self::lines::OpenCommand;
 pub(super) use self::lines::Script;
-pub use self::lines::is_unfinished;
 pub use self::program::Program;
 use self::tokens::{Rule, Token, Tokens, names};
 
