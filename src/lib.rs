@@ -43,6 +43,7 @@ pub mod draw;
 pub mod experiment;
 pub mod formats;
 pub mod graph;
+pub mod logic;
 pub mod net;
 mod notation;
 pub mod pi;

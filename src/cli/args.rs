@@ -100,6 +100,12 @@ pub struct Check {
     /// Stop each check at its first fault
     #[arg(long)]
     pub first: bool,
+    /// Also check a requirement in LTL or CTL, or those of a .tl file
+    #[arg(long, value_name = "FILE.tl|FORMULA")]
+    pub require: Vec<String>,
+    /// Judge requirements on all runs, also those that never take a step which keeps coming up
+    #[arg(long, requires = "require")]
+    pub unfair: bool,
     /// Check this many files at once [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,

@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
-use regraft::diagnostic::{Diagnostic, Result, read_bytes};
+use regraft::diagnostic::{Diagnostic, Result, Source, read_bytes};
 use regraft::draw::Picture;
 use regraft::formats::{self, EDITOR_FORMATS};
-use regraft::pipeline::{AGENT_EXTENSIONS, CheckOptions, Checked, Library, check, check_agents};
+use regraft::logic::Requirement;
+use regraft::pipeline::{AGENT_EXTENSIONS, CheckOptions, Checked, Fits, Library, check, check_agents};
 use regraft::report::{self, Report};
 
 use super::Status;
@@ -48,6 +49,7 @@ fn inputs(args: &Check) -> Vec<(PathBuf, Option<(u64, SystemTime)>)> {
     let written: Vec<PathBuf> = args.output.iter().filter_map(|file| std::path::absolute(file).ok()).collect();
     let files =
         args.models.iter().chain(&args.common.rules).flat_map(|path| output::files_in(path).unwrap_or_default());
+    let files = files.chain(args.require.iter().filter(|given| is_requirements_file(given)).map(PathBuf::from));
     let stamp =
         |file: &Path| file.metadata().ok().and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?)));
     let is_input = |file: &PathBuf| !std::path::absolute(file).is_ok_and(|file| written.contains(&file));
@@ -56,7 +58,8 @@ fn inputs(args: &Check) -> Vec<(PathBuf, Option<(u64, SystemTime)>)> {
 
 fn once(args: &Check) -> Result<Status> {
     let library = Library::new(&args.common.rules)?;
-    let report = check_all(args, &library);
+    let requirements = args.require.iter().map(|given| read_requirements(given)).collect::<Result<Vec<_>>>()?.concat();
+    let report = check_all(args, &library, &requirements);
 
     let mut shown = std::collections::HashSet::new();
     // A broken rule set fails every model in the same way.
@@ -98,12 +101,26 @@ fn once(args: &Check) -> Result<Status> {
     Ok(verdicts.chain(report.errors.iter().map(|(_, error)| error.into())).max().unwrap_or(Status::Ok))
 }
 
-fn check_all(args: &Check, library: &Library) -> Report {
+fn is_requirements_file(given: &str) -> bool {
+    extension(Path::new(given)) == "tl"
+}
+
+fn read_requirements(given: &str) -> Result<Vec<Requirement>> {
+    Requirement::parse_all(&if is_requirements_file(given) {
+        Source::read(Path::new(given))?
+    } else {
+        Source::new("--require", given)
+    })
+}
+
+fn check_all(args: &Check, library: &Library, requirements: &[Requirement]) -> Report {
     let spinner = Spinner::new();
     let is_drawn =
         args.output.iter().any(|file| GRAPH_FORMATS.contains(&extension(file).as_str()) || extension(file) == "html");
     let options = CheckOptions {
         first: args.first,
+        requirements,
+        fair: !args.unfair,
         mark: is_drawn || !coloured_copies(args).is_empty(),
         progress: &|progress| spinner.show(progress),
         ..args.checking.options(&args.running)
@@ -119,7 +136,7 @@ fn check_all(args: &Check, library: &Library) -> Report {
             Err(error) => report.errors.push((path.display().to_string(), error)),
         }
     }
-    let done = AtomicUsize::new(0);
+    let (done, fits) = (AtomicUsize::new(0), Fits::new(requirements));
     // Each file gives the results of the behaviours that are wanted, and the names of the others.
     let check_file = |file: &PathBuf| -> (Vec<Result<Checked>>, Vec<String>) {
         spinner.say(|| format!("{} of {} files", done.load(Ordering::Relaxed), files.len()));
@@ -127,7 +144,8 @@ fn check_all(args: &Check, library: &Library) -> Report {
             return (vec![check_agents(file, args.common.only.as_deref(), &options)], Vec::new());
         }
         let outcome = library.read(file).map(|models| {
-            let (mut wanted, others): (Vec<_>, Vec<_>) = models.into_iter().partition(|model| args.common.wants(model));
+            let (mut wanted, others): (Vec<_>, Vec<_>) =
+                models.into_iter().partition(|model| args.common.wants(model) && fits.wants(model));
             if is_drawn {
                 formats::add_layout(wanted.iter_mut().map(|model| &mut model.graph));
             }
@@ -161,6 +179,10 @@ fn check_all(args: &Check, library: &Library) -> Report {
             Err(error) => report.errors.push((file.display().to_string(), error)),
         }
     }
+    let have_read = report.errors.is_empty();
+    report.errors.extend(
+        fits.misfits().into_iter().filter(|_| have_read).map(|error| (args.models[0].display().to_string(), error)),
+    );
     if report.results.is_empty() && report.errors.is_empty() {
         let error = args.common.no_such_behaviour(unwanted.iter().flatten().map(String::as_str));
         report.errors.push((args.models[0].display().to_string(), error));

@@ -7,11 +7,6 @@ use super::settling::Settler;
 use super::{Net, Transition};
 use crate::search::{Label, Limit, Limits, Lts, StateId};
 
-/// A net whose tokens grow gets one part in this many of the limit on states, and some more.
-const SHARE_ONCE_GROWN: usize = 2_000;
-const LEAST_ONCE_GROWN: usize = 10_000;
-/// No marking with more in a place is expanded, so a count cannot overflow.
-const MAX_TOKENS: u32 = 1 << 20;
 /// There are two to compare, and the comparison needs room too.
 const MAX_BYTES: usize = Limits::MAX_BYTES / 4;
 const STATES_BETWEEN_REPORTS: usize = 1 << 14;
@@ -30,9 +25,6 @@ pub struct Behaviour<'a> {
     markings: Markings,
     expanded: usize,
     lts: Lts,
-    /// By place, the count at which to look for growth next.
-    suspicious: Vec<u32>,
-    has_grown: bool,
     gave_up: bool,
 }
 
@@ -42,22 +34,12 @@ impl<'a> Behaviour<'a> {
 
     /// `labels` has one for each transition.
     pub fn new(net: &'a Net, labels: &'a [Label], reduce: bool) -> Self {
-        let (mut settler, mut markings) = (Settler::new(net, labels, reduce), Markings::new());
+        let (mut settler, mut markings) = (Settler::new(net, labels, reduce), Markings::new(net.places.len()));
         let initial: Vec<_> = (0..).zip(&net.places).map(|(id, place)| (id, place.initial)).collect();
         markings.insert(settler.settled(&initial, None), 0);
         let edges =
             vec![(START, Lts::SILENT, FIRST_MARKING), (ENDING, Self::END, ENDED), (BEYOND, Lts::UNEXPLORED, BEYOND)];
-        Self {
-            net,
-            labels,
-            settler,
-            markings,
-            expanded: 0,
-            lts: Lts { states: 0, edges },
-            suspicious: vec![2; net.places.len()],
-            has_grown: false,
-            gave_up: false,
-        }
+        Self { net, labels, settler, markings, expanded: 0, lts: Lts { states: 0, edges }, gave_up: false }
     }
 
     pub fn state_count(&self) -> usize {
@@ -82,13 +64,8 @@ impl<'a> Behaviour<'a> {
     fn expand_until(&mut self, pause: usize, limits: Limits, progress: &dyn Fn(usize)) -> Result<bool, Limit> {
         while self.expanded < self.markings.len() {
             let states = self.markings.len();
-            let is_overfull = self.markings.get(self.expanded as StateId).iter().any(|&(_, count)| count > MAX_TOKENS);
-            if states > limits.max_states {
-                return Err(Limit::States);
-            } else if is_overfull || self.has_grown && states > limits.max_states / SHARE_ONCE_GROWN + LEAST_ONCE_GROWN
-            {
-                return Err(Limit::Tokens);
-            } else if self.markings.bytes() + size_of_val(self.lts.edges.as_slice()) > MAX_BYTES {
+            self.markings.check(self.expanded as StateId, limits)?;
+            if self.markings.bytes() + size_of_val(self.lts.edges.as_slice()) > MAX_BYTES {
                 return Err(Limit::Memory);
             } else if limits.is_late() {
                 return Err(Limit::Time);
@@ -116,24 +93,9 @@ impl<'a> Behaviour<'a> {
             let target = match (ends, gives_up) {
                 (_, true) => BEYOND,
                 (true, _) => ENDING,
-                _ => {
-                    let (next, is_new) = self.markings.insert(self.settler.settled(&marking, Some(transition)), id);
-                    if is_new && !self.has_grown {
-                        self.look_for_growth(next);
-                    }
-                    FIRST_MARKING + next
-                }
+                _ => FIRST_MARKING + self.markings.insert(self.settler.settled(&marking, Some(transition)), id).0,
             };
             self.lts.edges.push((FIRST_MARKING + id, self.labels[transition as usize], target));
-        }
-    }
-
-    fn look_for_growth(&mut self, id: StateId) {
-        for &(place, count) in self.markings.get(id) {
-            if count >= self.suspicious[place as usize] {
-                self.suspicious[place as usize] = count.saturating_mul(2);
-                self.has_grown = self.has_grown || self.markings.has_grown(id);
-            }
         }
     }
 }

@@ -7,7 +7,13 @@ use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 
 use super::PlaceId;
-use crate::search::StateId;
+use crate::search::{Limit, Limits, StateId};
+
+/// A net whose tokens grow gets one part in this many of the limit on states, and some more.
+const SHARE_ONCE_GROWN: usize = 2_000;
+const LEAST_ONCE_GROWN: usize = 10_000;
+/// No marking with more in a place is expanded, so a count cannot overflow.
+const MAX_TOKENS: u32 = 1 << 20;
 
 /// Places in order, and their tokens.
 pub(super) type Marking = [(PlaceId, u32)];
@@ -19,11 +25,15 @@ pub(super) struct Markings {
     /// The one from which each was first reached.
     parents: Vec<StateId>,
     table: HashTable<StateId>,
+    /// By place, the count at which to look for growth next.
+    suspicious: Vec<u32>,
+    has_grown: bool,
 }
 
 impl Markings {
-    pub fn new() -> Self {
-        Self { offsets: vec![0], counts: Vec::new(), parents: Vec::new(), table: HashTable::new() }
+    pub fn new(places: usize) -> Self {
+        let (counts, parents, table, has_grown) = Default::default();
+        Self { offsets: vec![0], counts, parents, table, suspicious: vec![2; places], has_grown }
     }
 
     pub fn len(&self) -> usize {
@@ -49,13 +59,32 @@ impl Markings {
                 self.counts.extend_from_slice(marking);
                 self.offsets.push(self.counts.len());
                 self.parents.push(parent);
+                for &(place, count) in marking {
+                    if count >= self.suspicious[place as usize] && !self.has_grown {
+                        self.suspicious[place as usize] = count.saturating_mul(2);
+                        self.has_grown = self.covers_an_ancestor(id);
+                    }
+                }
                 (id, true)
             }
         }
     }
 
+    /// Fails if this marking should not be expanded.
+    pub fn check(&self, id: StateId, limits: Limits) -> Result<(), Limit> {
+        let is_overfull = self.get(id).iter().any(|&(_, count)| count > MAX_TOKENS);
+        if self.len() > limits.max_states {
+            Err(Limit::States)
+        } else if is_overfull || self.has_grown && self.len() > limits.max_states / SHARE_ONCE_GROWN + LEAST_ONCE_GROWN
+        {
+            Err(Limit::Tokens)
+        } else {
+            Ok(())
+        }
+    }
+
     /// Whether it holds all the tokens of one that leads to it, so that the steps between can pile up more.
-    pub fn has_grown(&self, id: StateId) -> bool {
+    fn covers_an_ancestor(&self, id: StateId) -> bool {
         let later = self.get(id);
         let tokens = |place| later.binary_search_by_key(&place, |&(place, _)| place).map_or(0, |at| later[at].1);
         let ancestors = std::iter::successors(Some(id), |&id| (id > 0).then(|| self.parents[id as usize]));

@@ -6,7 +6,9 @@ mod behaviour;
 mod clearing;
 mod dependence;
 mod from_graph;
+mod haste;
 mod inquiries;
+mod kripke;
 mod litter;
 mod markings;
 mod overflow;
@@ -25,6 +27,7 @@ use smallvec::SmallVec;
 
 pub use analysis::{Analysis, Deadlock, Livelock, Options, Question, analyse, rule_out_deadlock};
 pub use behaviour::Behaviour;
+pub use kripke::{Proposition, Setting, States};
 pub use pile_up::PileUp;
 pub use valuations::Effect;
 

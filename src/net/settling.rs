@@ -45,6 +45,12 @@ impl<'a> Settler<'a> {
         }
     }
 
+    /// These places keep their token though nothing takes it.
+    pub fn keeping(mut self, places: impl Iterator<Item = PlaceId>) -> Self {
+        places.for_each(|place| self.most[place as usize] = u32::MAX);
+        self
+    }
+
     pub fn enabled_in(&mut self, marking: &Marking) -> Vec<TransitionId> {
         self.load(marking);
         self.enabled(|_| true)

@@ -2,12 +2,15 @@
 
 use std::time::{Duration, Instant};
 
+use super::fit::misfit;
 use super::lowering::Lowered;
-use super::witness::Tracer;
+use super::requirements::{Judged, Ruling, judge};
+use super::witness::{Tracer, Witness};
 use super::{Checked, Finding, FindingKind, Level, Library, Named, Translation, Verdict, feedback};
 use crate::diagnostic::{Result, Source};
 use crate::formats::{Ignored, Model};
-use crate::graph::Element;
+use crate::graph::{Element, Graph};
+use crate::logic::Requirement;
 use crate::net::{self, Labelled, Question};
 use crate::pi::{self, Program};
 use crate::rewrite::RunOptions;
@@ -69,6 +72,10 @@ pub struct CheckOptions<'a> {
     pub strict: bool,
     /// Stop at the first fault.
     pub first: bool,
+    /// Those that do not fit the model are left out.
+    pub requirements: &'a [Requirement],
+    /// Judge them on fair runs alone.
+    pub fair: bool,
     pub reduce: bool,
     pub max_states: usize,
     pub timeout: Option<Duration>,
@@ -87,6 +94,8 @@ impl Default for CheckOptions<'_> {
             run: RunOptions::default(),
             strict: false,
             first: false,
+            requirements: &[],
+            fair: true,
             reduce: true,
             max_states: Limits::default().max_states,
             timeout: None,
@@ -104,7 +113,12 @@ impl CheckOptions<'_> {
     }
 
     pub(super) fn level(&self, kind: FindingKind) -> Level {
-        if self.strict || matches!(kind, FindingKind::Deadlock | FindingKind::Livelock | FindingKind::Overflow) {
+        if self.strict
+            || matches!(
+                kind,
+                FindingKind::Deadlock | FindingKind::Livelock | FindingKind::Overflow | FindingKind::Violation
+            )
+        {
             Level::Fault
         } else {
             Level::Warning
@@ -114,6 +128,15 @@ impl CheckOptions<'_> {
 
 /// Finds deadlocks, livelocks, pile-ups and unreachable nodes.
 pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Result<Checked> {
+    let requirements: Vec<&Requirement> =
+        options.requirements.iter().filter(|it| misfit(it, &model).is_none()).collect();
+    if let Some(first) = requirements.first().filter(|_| options.via == Some(Via::Pi)) {
+        return Err(first
+            .span
+            .error("the route `pi` cannot check a requirement")
+            .hint("leave out --via, or give `--via net`"));
+    }
+    let options = &CheckOptions { via: options.via.or(requirements.first().map(|_| Via::Net)), ..options.clone() };
     let Model { id, name, kind, mut graph, span, mut ignored } = model;
     let deadline = options.deadline();
     let via = options.via.unwrap_or_default();
@@ -137,8 +160,20 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     let model = translation.unfolded.as_mut().unwrap_or(&mut graph);
     let tracer = Tracer { model, translated: &translation.graph, lowered: &lowered };
     let mut witnesses = tracer.witnesses(&analysis);
-    witnesses.splice(..0, lowered.overflow(&analysis, &search).map(|run| tracer.overflow(&run)));
+    witnesses.extend(lowered.overflow(&analysis, &search).map(|run| tracer.overflow(&run)));
     ignored.extend(tracer.remarks());
+    checked.states = analysis.states;
+    checked
+        .undecided
+        .extend(analysis.undecided.iter().map(|&(question, limit)| format!("{}: {limit}", kind_asked(question))));
+    for requirement in requirements {
+        if options.first && witnesses.iter().any(|witness| options.level(witness.kind) == Level::Fault) {
+            break;
+        }
+        let ruling = judge(&tracer, requirement, options, search.limits)?;
+        witnesses.extend(record(ruling, model, &mut checked, options));
+    }
+    witnesses.sort_by_key(|witness| witness.kind);
     let mut findings = feedback::explain(model, &checked, &witnesses, &route, options)?;
     if let Some(unfolded) = translation.unfolded.filter(|_| options.mark) {
         feedback::copy_attributes(&unfolded, &mut graph)?;
@@ -149,24 +184,26 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     }
     let verdict = if findings.iter().any(|finding| finding.level == Level::Fault) {
         Verdict::Fault
-    } else if analysis.undecided.iter().any(|&(question, _)| options.level(kind_asked(question)) == Level::Fault) {
+    } else if analysis.undecided.iter().any(|&(question, _)| options.level(kind_asked(question)) == Level::Fault)
+        || checked.requirements.iter().any(|judged| judged.holds.is_none())
+    {
         Verdict::Unknown
     } else {
         Verdict::Ok
     };
-    Ok(Checked {
-        verdict,
-        states: analysis.states,
-        findings,
-        undecided: analysis
-            .undecided
-            .iter()
-            .map(|&(question, limit)| format!("{}: {limit}", kind_asked(question)))
-            .collect(),
-        marked: options.mark.then_some(graph),
-        fired: translation.fired,
-        ..checked
-    })
+    Ok(Checked { verdict, findings, marked: options.mark.then_some(graph), fired: translation.fired, ..checked })
+}
+
+/// Returns the findings that it makes.
+fn record(ruling: Ruling<'_>, model: &Graph, checked: &mut Checked, options: &CheckOptions<'_>) -> Vec<Witness> {
+    let Ruling { requirement: Requirement { name, span, .. }, holds, mut shown, vacuous, states } = ruling;
+    let witness =
+        shown.take_if(|_| holds == Ok(true)).map(|run| feedback::plain_finding(model, checked, &run, options).trace);
+    checked.states = checked.states.max(states);
+    checked.undecided.extend(holds.err().map(|limit| format!("the requirement \"{name}\": {limit}")));
+    let (name, formula) = (name.clone(), span.text().to_owned());
+    checked.requirements.push(Judged { name, formula, holds: holds.ok(), witness: witness.unwrap_or_default() });
+    shown.into_iter().chain(vacuous).collect()
 }
 
 pub(super) fn kind_asked(question: Question) -> FindingKind {

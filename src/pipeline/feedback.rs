@@ -74,7 +74,7 @@ fn read_back(named: &mut Named, graph: &Graph, edge: EdgeId, model: &Graph, abou
 }
 
 /// In words that suit any formalism.
-fn plain_finding(model: &Graph, about: &Checked, witness: &Witness, options: &CheckOptions<'_>) -> Finding {
+pub(super) fn plain_finding(model: &Graph, about: &Checked, witness: &Witness, options: &CheckOptions<'_>) -> Finding {
     let ids = |edges: &[EdgeId]| edges.iter().map(|&edge| id_of(model, edge)).collect();
     let named = |node| Named::of(model, node, about);
     let nodes = witness.nodes.iter().map(|(node, held)| Named { tokens: ids(&held.before), ..named(*node) });
@@ -102,10 +102,10 @@ fn plain_finding(model: &Graph, about: &Checked, witness: &Witness, options: &Ch
         FindingKind::Livelock => "a run can enter a cycle that it can never leave",
         FindingKind::Overflow => "a variable can leave its values, or an expression can have none",
         FindingKind::PileUp => "an edge can hold two tokens",
-        FindingKind::Unreachable | FindingKind::Ignored => "some nodes never run",
+        _ => witness.message.as_deref().unwrap_or("some nodes never run"),
     };
     let finding = Finding::new(witness.kind, options.level(witness.kind), message.to_owned(), nodes.collect());
-    Finding { trace: witness.trace.iter().map(step).collect(), ..finding }
+    Finding { trace: witness.trace.iter().map(step).collect(), repeats_from: witness.repeats_from, ..finding }
 }
 
 /// Returns the finding's node, and its edge to each node that it names.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Fired, Via};
+use super::{Fired, Judged, Via};
 use crate::diagnostic::Span;
 use crate::graph::{Element, Graph, NodeId, Shape};
 
@@ -32,6 +32,8 @@ pub enum FindingKind {
     Deadlock,
     Livelock,
     Overflow,
+    Violation,
+    Vacuous,
     PileUp,
     Unreachable,
     Ignored,
@@ -61,6 +63,8 @@ pub struct Checked {
     /// How many states the largest search stored, after reduction.
     pub states: usize,
     pub findings: Vec<Finding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requirements: Vec<Judged>,
     /// What was neither found nor ruled out, and why.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub undecided: Vec<String>,
@@ -74,8 +78,21 @@ pub struct Checked {
 impl Checked {
     /// Before anything is known.
     pub(super) fn new(file: String, id: String, name: String, kind: String, via: Via) -> Self {
-        let (states, findings, undecided, marked, fired) = Default::default();
-        Self { file, id, name, kind, via, verdict: Verdict::Unknown, states, findings, undecided, marked, fired }
+        let (states, findings, requirements, undecided, marked, fired) = Default::default();
+        Self {
+            file,
+            id,
+            name,
+            kind,
+            via,
+            verdict: Verdict::Unknown,
+            states,
+            findings,
+            requirements,
+            undecided,
+            marked,
+            fired,
+        }
     }
 
     /// The verdict and the kinds of finding, all of which are exact.
@@ -98,6 +115,9 @@ pub struct Finding {
     pub nodes: Vec<Named>,
     /// A run from the start to the state that shows it.
     pub trace: Vec<Step>,
+    /// The index of the step from which the trace comes round for ever.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats_from: Option<usize>,
     /// If marks were asked for: the graph that the feedback rules left, and this finding's node in it.
     #[serde(skip)]
     pub explained: Option<(Arc<Graph>, NodeId)>,
@@ -105,12 +125,14 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(kind: FindingKind, level: Level, message: String, nodes: Vec<Named>) -> Self {
-        Self { kind, level, message, follows: false, nodes, trace: Vec::new(), explained: None }
+        Self { kind, level, message, follows: false, nodes, trace: Vec::new(), repeats_from: None, explained: None }
     }
 
     /// The trace in words.
     pub fn steps(&self) -> Vec<String> {
-        self.trace.iter().map(Step::words).collect()
+        let mut steps: Vec<String> = self.trace.iter().map(Step::words).collect();
+        self.repeats_from.into_iter().for_each(|first| steps[first] += " (from here on, again and again)");
+        steps
     }
 }
 
@@ -186,7 +208,7 @@ pub struct Step {
 }
 
 impl Step {
-    fn words(&self) -> String {
+    pub fn words(&self) -> String {
         let words = format!("{} {}", self.path.as_ref().unwrap_or(&self.name), self.choice).trim_end().to_owned();
         let sets: Vec<String> = self.sets.iter().map(|it| format!("{} = {}", it.variable, it.value)).collect();
         if sets.is_empty() { words } else { format!("{words} {{{}}}", sets.join(", ")) }

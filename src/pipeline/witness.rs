@@ -16,6 +16,16 @@ pub(super) struct Witness {
     pub trace: Vec<Moment>,
     /// Those of the variables after it. For an overflow, only that of the variable which cannot take its new one.
     pub values: Vec<Assigned>,
+    /// The step from which the trace comes round for ever.
+    pub repeats_from: Option<usize>,
+    /// In place of the usual words for its kind.
+    pub message: Option<String>,
+}
+
+impl Witness {
+    pub fn new(kind: FindingKind, nodes: Vec<(NodeId, Held)>, trace: Vec<Moment>) -> Self {
+        Self { kind, nodes, trace, values: Vec::new(), repeats_from: None, message: None }
+    }
 }
 
 /// The tokens at a node.
@@ -45,7 +55,7 @@ impl Tracer<'_> {
             if witnesses.iter().all(|witness| witness.kind != kind)
                 || nodes.iter().any(|(node, _)| !earlier.contains(node))
             {
-                witnesses.push(Witness { kind, nodes, trace: moments(self, run), values: self.values(run) });
+                witnesses.push(Witness { values: self.values(run), ..Witness::new(kind, nodes, moments(self, run)) });
             }
         };
         let plain = |nodes: BTreeSet<NodeId>| nodes.into_iter().map(|node| (node, Held::default())).collect();
@@ -96,7 +106,7 @@ impl Tracer<'_> {
             Some(node) => vec![(node, Held::default())],
             None => self.holders(&[transition.inputs[0].0]),
         };
-        Witness { kind: FindingKind::Overflow, nodes, trace: moments(self, run), values }
+        Witness { values, ..Witness::new(FindingKind::Overflow, nodes, moments(self, run)) }
     }
 
     /// What the passes have left out. The copies of an element have one warning.

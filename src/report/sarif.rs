@@ -5,10 +5,12 @@ use serde_json::{Value, json};
 use super::Report;
 use crate::pipeline::{Checked, Finding, FindingKind, Level, Named, Verdict};
 
-const RULES: [(FindingKind, &str); 6] = [
+const RULES: [(FindingKind, &str); 8] = [
     (FindingKind::Deadlock, "The activity can reach a state in which a token is left and nothing can move."),
     (FindingKind::Livelock, "The activity can reach a state from which no run ever stops."),
     (FindingKind::Overflow, "A variable can leave its values, or an expression can have none."),
+    (FindingKind::Violation, "A requirement fails."),
+    (FindingKind::Vacuous, "A requirement holds, but its premise never occurs."),
     (FindingKind::PileUp, "A flow can hold two tokens."),
     (FindingKind::Unreachable, "A node runs in no execution."),
     (FindingKind::Ignored, "Something in the file that may bear on behaviour was left out."),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Report;
-use crate::pipeline::{Checked, Finding, FindingKind, Listed, Named, Verdict};
+use crate::pipeline::{Checked, Finding, FindingKind, Listed, Named, Step, Verdict};
 
 const MAX_NODES: usize = 8;
 /// Of the nodes that only follow from a cause.
@@ -32,6 +32,10 @@ pub(super) fn result_lines(checked: &Checked) -> Vec<String> {
     let states = counted(checked.states, "state");
     let mut lines =
         vec![format!("{}: {}: {} (via {}, {states})", checked.file, checked.name, checked.verdict, checked.via)];
+    for judged in checked.requirements.iter().filter(|judged| judged.holds == Some(true)) {
+        lines.push(format!("  holds: {}", judged.name));
+        add_steps(&mut lines, &judged.witness.iter().map(Step::words).collect::<Vec<_>>());
+    }
     for (finding, results) in causes_first(checked) {
         lines.push(format!("  {}", headline(finding)));
         add_details(&mut lines, &checked.file, finding, results);
@@ -137,15 +141,19 @@ fn add_nodes(lines: &mut Vec<String>, file: &str, nodes: &[Named]) {
 }
 
 fn add_details(lines: &mut Vec<String>, file: &str, finding: &Finding, results: usize) {
-    add_nodes(lines, file, &finding.nodes);
+    // A violation names the nodes of its steps.
+    add_nodes(lines, file, if finding.kind == FindingKind::Violation { &[] } else { &finding.nodes });
     if results > 0 {
         lines.push(format!("    as a result, also: {} further on", counted(results, &finding.kind.to_string())));
     }
-    if matches!(finding.kind, FindingKind::Unreachable | FindingKind::Ignored) || finding.trace.is_empty() {
-        return;
+    if !matches!(finding.kind, FindingKind::Unreachable | FindingKind::Ignored) {
+        add_steps(lines, &finding.steps());
     }
-    lines.push("    steps:".to_owned());
-    lines.extend(numbered(&finding.steps()).map(|line| format!("      {line}")));
+}
+
+fn add_steps(lines: &mut Vec<String>, steps: &[String]) {
+    lines.extend((!steps.is_empty()).then(|| "    steps:".to_owned()));
+    lines.extend(numbered(steps).map(|line| format!("      {line}")));
 }
 
 pub(super) fn numbered(steps: &[String]) -> impl Iterator<Item = String> {

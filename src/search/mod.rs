@@ -103,6 +103,7 @@ pub enum Limit {
     Moves,
     Mobility,
     Range,
+    Formula,
 }
 
 impl fmt::Display for Limit {
@@ -116,6 +117,7 @@ impl fmt::Display for Limit {
             Self::Listing => "the list would be longer than 100,000 lines or 64 MiB",
             Self::Mobility => "marked agents that pass or make channels are followed for 50,000 states, and their messages are not counted",
             Self::Range => "a run is not followed beyond an overflow",
+            Self::Formula => "the formula has too many cases; split it into several",
             Self::Moves => "the steps of one state would take more than 256 MiB",
             Self::Depth => "a run goes deeper than the model was unfolded (--param recursion=N)",
         })

@@ -5,10 +5,12 @@ mod comparison;
 mod diagram;
 mod mwb;
 mod nets;
+mod requirements;
 mod rich;
 mod routes;
 mod scale;
 mod shared;
+mod temporal;
 mod token_game;
 mod variables;
 

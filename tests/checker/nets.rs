@@ -10,7 +10,7 @@ use regraft::search::Limits;
 
 use crate::seeds;
 
-fn random_net(seed: u64) -> Net {
+pub fn random_net(seed: u64) -> Net {
     let mut random = Rng::with_seed(seed);
     let count = random.u32(3..9);
     let place = |index| Place {
@@ -29,7 +29,7 @@ fn random_net(seed: u64) -> Net {
 }
 
 /// The same, with a few resets, inhibitors and priorities.
-fn random_net_with_tests(seed: u64) -> Net {
+pub fn random_net_with_tests(seed: u64) -> Net {
     let (mut net, mut random) = (random_net(seed), Rng::with_seed(!seed));
     for _ in 0..random.usize(1..7) {
         let (id, place) = (random.usize(1..net.transitions.len()), random.u32(..net.places.len() as u32));
@@ -54,6 +54,16 @@ fn is_enabled(net: &Net, transition: &Transition, tokens: &[u32]) -> bool {
         && transition.superiors.iter().all(|&other| !is_enabled(net, &net.transitions[other as usize], tokens))
 }
 
+/// None if the transition is not enabled.
+pub fn fire(net: &Net, id: usize, tokens: &[u32]) -> Option<Vec<u32>> {
+    let transition = &net.transitions[id];
+    let mut next = is_enabled(net, transition, tokens).then(|| tokens.to_vec())?;
+    transition.inputs.iter().for_each(|&(place, weight)| next[place as usize] -= weight);
+    transition.resets.iter().for_each(|&place| next[place as usize] = 0);
+    transition.outputs.iter().for_each(|&(place, weight)| next[place as usize] += weight);
+    Some(next)
+}
+
 struct Searched {
     states: Vec<Vec<u32>>,
     /// For the states that were expanded: each step, and where it leads unless it ends the run.
@@ -64,18 +74,13 @@ fn search(net: &Net, from: Vec<u32>) -> Searched {
     let (mut known, mut searched) =
         (HashMap::from([(from.clone(), 0)]), Searched { states: vec![from], steps: Vec::new() });
     while let Some(state) = searched.states.get(searched.steps.len()).filter(|_| known.len() < 400).cloned() {
-        let steps =
-            net.transitions.iter().enumerate().filter(|(_, transition)| is_enabled(net, transition, &state)).map(
-                |(id, transition)| {
-                    let mut next = state.clone();
-                    transition.inputs.iter().for_each(|&(place, weight)| next[place as usize] -= weight);
-                    transition.resets.iter().for_each(|&place| next[place as usize] = 0);
-                    transition.outputs.iter().for_each(|&(place, weight)| next[place as usize] += weight);
-                    let index = (!transition.ends).then(|| *known.entry(next.clone()).or_insert(searched.states.len()));
-                    searched.states.extend((index == Some(searched.states.len())).then_some(next));
-                    (id, index)
-                },
-            );
+        let steps = (0..net.transitions.len()).filter_map(|id| {
+            let next = fire(net, id, &state)?;
+            let index =
+                (!net.transitions[id].ends).then(|| *known.entry(next.clone()).or_insert(searched.states.len()));
+            searched.states.extend((index == Some(searched.states.len())).then_some(next));
+            Some((id, index))
+        });
         let steps = steps.collect();
         searched.steps.push(steps);
     }

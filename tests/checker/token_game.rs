@@ -21,16 +21,16 @@ pub struct Answer {
     pub is_complete: bool,
 }
 
-struct Move {
-    node: usize,
-    takes: Vec<usize>,
-    gives: Vec<usize>,
+pub struct Move {
+    pub node: usize,
+    pub takes: Vec<usize>,
+    pub gives: Vec<usize>,
 }
 
 pub struct Game<'a> {
     diagram: &'a Diagram,
-    start: State,
-    moves: Vec<Move>,
+    pub start: State,
+    pub moves: Vec<Move>,
 }
 
 struct Explored {
@@ -107,7 +107,7 @@ impl<'a> Game<'a> {
         game
     }
 
-    fn after(&self, state: &State, step: &Move) -> Option<State> {
+    pub fn after(&self, state: &State, step: &Move) -> Option<State> {
         step.takes.iter().all(|&place| state[place] > 0).then(|| {
             let mut next = state.clone();
             step.takes.iter().for_each(|&place| next[place] -= 1);

@@ -40,11 +40,11 @@ pub struct Diagram {
     n: Option<i64>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct State {
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct State {
     /// By flow; then by node, those that have yet to choose their way out; then by node, those that start it.
-    tokens: Vec<u8>,
-    values: Values,
+    pub tokens: Vec<u8>,
+    pub values: Values,
 }
 
 impl Diagram {
@@ -149,7 +149,7 @@ impl Diagram {
     }
 
     /// Each with the node that moves.
-    fn steps(&self, state: &State) -> Vec<(usize, State)> {
+    pub fn steps(&self, state: &State) -> Vec<(usize, State)> {
         let mut steps = Vec::new();
         for (node, &(kind, _)) in self.nodes.iter().enumerate() {
             let inputs: Vec<usize> = (0..self.flows.len()).filter(|&flow| self.flows[flow].1 == node).collect();
@@ -174,15 +174,19 @@ impl Diagram {
         steps
     }
 
-    /// The kinds of finding, and the nodes that never run. None if there are too many states.
-    pub fn play(&self) -> Option<(BTreeSet<FindingKind>, BTreeSet<usize>)> {
+    pub fn starts(&self) -> Vec<State> {
         let starts = |node: usize| {
             matches!(self.nodes[node].0, "Initial" | "Action") && self.flows.iter().all(|flow| flow.1 != node)
         };
         let mut tokens = vec![0; self.flows.len() + self.nodes.len()];
         tokens.extend((0..self.nodes.len()).map(|node| u8::from(starts(node))));
         let values = (0..3).filter(|&n| self.n.is_none_or(|it| it == n)).flat_map(|n| [(false, n), (true, n)]);
-        let mut open: Vec<State> = values.map(|values| State { tokens: tokens.clone(), values }).collect();
+        values.map(|values| State { tokens: tokens.clone(), values }).collect()
+    }
+
+    /// The kinds of finding, and the nodes that never run. None if there are too many states.
+    pub fn play(&self) -> Option<(BTreeSet<FindingKind>, BTreeSet<usize>)> {
+        let mut open = self.starts();
         let (mut kinds, mut never) = (BTreeSet::new(), (0..self.nodes.len()).collect::<BTreeSet<_>>());
         let mut successors = BTreeMap::<State, Vec<State>>::new();
         while let Some(state) = open.pop() {

@@ -1,7 +1,7 @@
 //! Variables, guards and assignments.
 
 mod cases;
-mod game;
+pub mod game;
 mod language;
 
 use std::collections::BTreeSet;
