@@ -7,6 +7,7 @@ mod manual;
 mod mistakes;
 mod pi;
 mod report;
+mod requirements;
 mod rewrite;
 mod workbench;
 

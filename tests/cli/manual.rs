@@ -63,6 +63,11 @@ fn the_repairs_page_works() {
 }
 
 #[test]
+fn the_page_on_requirements_works() {
+    assert!(follow(include_str!("../../docs/requirements.md")) >= 2);
+}
+
+#[test]
 fn the_page_on_comparing_works() {
     assert!(follow(include_str!("../../docs/compare.md")) >= 3);
 }
