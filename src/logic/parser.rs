@@ -94,8 +94,8 @@ impl Requirement {
         let (atoms, premises, operators) = Default::default();
         let mut builder = Builder { source, formula: Formula::new(), atoms, premises, operators };
         let parts: Vec<_> = token.into_inner().collect();
-        let (claim, name) = (parts[parts.len() - 1].clone(), spelling(parts[0].as_str(), parts.len() > 1));
-        let span = builder.span(&claim);
+        let claim = parts[parts.len() - 1].clone();
+        let (name, span) = (spelling(builder.span(&parts[0]).text(), parts.len() > 1), builder.span(&claim));
         let too_large = || span.error("this requirement is too large").hint("split it at its `&` into several");
         if claim.clone().into_inner().flatten().count() > MAX_TOKENS {
             return Err(too_large());
@@ -145,12 +145,30 @@ impl Builder<'_> {
     }
 
     fn expression<'t>(&mut self, tokens: impl Iterator<Item = Pair<'t, Rule>>) -> Result<Part> {
+        let tokens: Vec<_> = tokens.filter(|token| token.as_rule() != Rule::close).collect();
+        self.refuse_joined_patterns(&tokens)?;
         let this = std::cell::RefCell::new(self);
         PRECEDENCE
             .map_primary(|token| this.borrow_mut().operand(token))
             .map_prefix(|operator, part| Ok(this.borrow_mut().prefix(&operator, part?)))
             .map_infix(|one, operator, other| Ok(this.borrow_mut().infix(one?, &operator, other?)))
-            .parse(tokens.filter(|token| token.as_rule() != Rule::close))
+            .parse(tokens.into_iter())
+    }
+
+    /// By precedence, `never a & never b` is `never (a & never b)`, which nobody means.
+    fn refuse_joined_patterns(&self, tokens: &[Pair<'_, Rule>]) -> Result<()> {
+        let is_pattern = |token: &Pair<'_, Rule>| matches!(token.as_rule(), Rule::pattern | Rule::sequel);
+        let is_temporal = |token: &Pair<'_, Rule>| {
+            is_pattern(token) || token.as_rule() == Rule::prefix && !matches!(token.as_str(), "!" | "NOT")
+        };
+        let mut rest = tokens.iter().skip_while(|token| !is_pattern(token));
+        match rest.find(|token| matches!(token.as_rule(), Rule::and | Rule::or)).filter(|_| rest.any(is_temporal)) {
+            Some(joint) => {
+                let error = self.span(joint).error("it is not clear whether the pattern before this ends here");
+                Err(error.hint("put brackets round each pattern, as in `(never a) & (never b)`, or give each a line"))
+            }
+            None => Ok(()),
+        }
     }
 
     fn operand(&mut self, token: Pair<'_, Rule>) -> Result<Part> {

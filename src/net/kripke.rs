@@ -61,6 +61,8 @@ pub struct States<'a> {
     markings: Markings,
     valuations: Vec<Valuation>,
     moves: Vec<Option<Rc<Moves>>>,
+    /// In some state, a test has no value.
+    pub has_overflowed: bool,
     bytes: usize,
     checks: std::cell::Cell<usize>,
 }
@@ -76,8 +78,9 @@ impl<'a> States<'a> {
         let settler =
             Settler::new(net, &[], false).keeping(setting.variables.iter().flat_map(|(_, places)| places).copied());
         let (meanings, markings) = (setting.meanings(), Markings::new(net.places.len() + 2));
-        let (valuations, moves, bytes, checks) = Default::default();
-        let mut this = Self { setting, meanings, settler, is_hasty, markings, valuations, moves, bytes, checks };
+        let (valuations, moves, has_overflowed, bytes, checks) = Default::default();
+        let mut this =
+            Self { setting, meanings, settler, is_hasty, markings, valuations, moves, has_overflowed, bytes, checks };
         let initial: Vec<_> = (0..).zip(&net.places).map(|(id, place)| (id, place.initial)).collect();
         let mut start = this.settler.settled(&initial, None).to_vec();
         start.push((this.start_place(), 1));
@@ -119,11 +122,13 @@ impl<'a> States<'a> {
         let (state, is_new) = self.markings.insert(marking, parent);
         if is_new {
             let ((own, enabled), setting) = (self.open(marking), self.setting);
-            let values = self.values(&own);
-            let holds = |proposition: &Proposition| match proposition {
+            let (values, mut has_overflowed) = (self.values(&own), false);
+            let mut holds = |proposition: &Proposition| match proposition {
                 Proposition::Initial => self.is_start(marking),
                 Proposition::Test(test) => {
-                    values.as_ref().is_some_and(|values| test.holds(|variable| values[variable]))
+                    let truth = values.as_ref().map(|values| test.evaluate(|variable| values[variable]));
+                    has_overflowed |= truth == Some(None);
+                    truth == Some(Some(true))
                 }
                 Proposition::Final => {
                     enabled.is_empty() && own.iter().all(|&(place, _)| !setting.net.places[place as usize].waiting)
@@ -139,7 +144,9 @@ impl<'a> States<'a> {
                 .iter()
                 .zip(1..)
                 .map(|(proposition, atom)| Valuation::from(holds(proposition)) << atom);
-            self.valuations.push(atoms.sum::<Valuation>() | Valuation::from(is_settled) << SETTLED);
+            let valuation = atoms.sum::<Valuation>() | Valuation::from(is_settled) << SETTLED;
+            self.valuations.push(valuation);
+            self.has_overflowed |= has_overflowed;
             self.moves.push(None);
         }
         state

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::fit::misfit;
+use super::fit::{misfit, near_miss};
 use super::lowering::Lowered;
 use super::requirements::{Judged, Ruling, judge};
 use super::witness::{Tracer, Witness};
@@ -130,6 +130,8 @@ impl CheckOptions<'_> {
 pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Result<Checked> {
     let requirements: Vec<&Requirement> =
         options.requirements.iter().filter(|it| misfit(it, &model).is_none()).collect();
+    let passed_over = options.requirements.iter().filter_map(|it| Some((it, near_miss(it, &model)?)));
+    let passed_over: Vec<String> = passed_over.map(|(it, reason)| not_decided(it, reason.message())).collect();
     if let Some(first) = requirements.first().filter(|_| options.via == Some(Via::Pi)) {
         return Err(first
             .span
@@ -166,9 +168,11 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     checked
         .undecided
         .extend(analysis.undecided.iter().map(|&(question, limit)| format!("{}: {limit}", kind_asked(question))));
+    checked.undecided.extend(passed_over);
     for requirement in requirements {
         if options.first && witnesses.iter().any(|witness| options.level(witness.kind) == Level::Fault) {
-            break;
+            checked.undecided.push(not_decided(requirement, "the check stops at its first fault (--first)"));
+            continue;
         }
         let ruling = judge(&tracer, requirement, options, search.limits)?;
         witnesses.extend(record(ruling, model, &mut checked, options));
@@ -194,14 +198,18 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     Ok(Checked { verdict, findings, marked: options.mark.then_some(graph), fired: translation.fired, ..checked })
 }
 
+fn not_decided(requirement: &Requirement, reason: impl std::fmt::Display) -> String {
+    format!("the requirement \"{}\": {reason}", requirement.name)
+}
+
 /// Returns the findings that it makes.
 fn record(ruling: Ruling<'_>, model: &Graph, checked: &mut Checked, options: &CheckOptions<'_>) -> Vec<Witness> {
-    let Ruling { requirement: Requirement { name, span, .. }, holds, mut shown, vacuous, states } = ruling;
+    let Ruling { requirement, holds, mut shown, vacuous, states } = ruling;
     let witness =
         shown.take_if(|_| holds == Ok(true)).map(|run| feedback::plain_finding(model, checked, &run, options).trace);
     checked.states = checked.states.max(states);
-    checked.undecided.extend(holds.err().map(|limit| format!("the requirement \"{name}\": {limit}")));
-    let (name, formula) = (name.clone(), span.text().to_owned());
+    checked.undecided.extend(holds.err().map(|limit| not_decided(requirement, limit)));
+    let (name, formula) = (requirement.name.clone(), requirement.span.text().to_owned());
     checked.requirements.push(Judged { name, formula, holds: holds.ok(), witness: witness.unwrap_or_default() });
     shown.into_iter().chain(vacuous).collect()
 }

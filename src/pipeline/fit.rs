@@ -120,22 +120,41 @@ pub(super) fn nodes_at(graph: &Graph, path: &[String]) -> Vec<NodeId> {
 
 /// Why a requirement is not about this behaviour, if it is not.
 pub(super) fn misfit(requirement: &Requirement, model: &Model) -> Option<Diagnostic> {
+    misfit_atoms(requirement, model).next()
+}
+
+/// The same, but only if it has some of the names, and so may have been meant.
+pub(super) fn near_miss(requirement: &Requirement, model: &Model) -> Option<Diagnostic> {
+    let names = requirement.atoms.iter().filter(|(atom, _)| !matches!(atom, Atom::Initial | Atom::Final)).count();
+    misfit(requirement, model)
+        .filter(|_| !picks_behaviour(requirement) && misfit_atoms(requirement, model).count() < names)
+}
+
+fn misfit_atoms<'a>(requirement: &'a Requirement, model: &'a Model) -> impl Iterator<Item = Diagnostic> + 'a {
     let variables = own_variables(&model.graph);
-    requirement.atoms.iter().find_map(|(atom, span)| {
+    requirement.atoms.iter().filter_map(move |(atom, span)| {
         let path = match meaning(atom, span, &variables) {
             Ok(Meaning::Running(path)) => path,
             other => return other.err(),
         };
         if path.len() > 1 && path[0] != spelling(&model.name) && path[0] != model.id {
             return Some(
-                span.error(format!("no behaviour is called `{}`", path[0]))
+                span.error(format!("no behaviour that fits this requirement is called `{}`", path[0]))
                     .suggest(&path[0], [model.name.as_str()])
+                    .hint("all paths in a requirement start with the one activity that it is about")
                     .other_kind(),
+            );
+        }
+        let (nodes, graph) = (nodes_at(&model.graph, path), &model.graph);
+        let called: Vec<NodeId> = graph.nodes().filter_map(|call| graph.detail(call)).collect();
+        if !nodes.is_empty() && nodes.iter().all(|node| called.contains(node)) {
+            return Some(
+                span.error(format!("`{}` is an activity, and no node", span.text())).hint("name a call of it"),
             );
         }
         let missing =
             (path.len().min(2)..=path.len()).find(|&length| nodes_at(&model.graph, &path[..length]).is_empty())?;
-        let (name, graph) = (&path[missing - 1], &model.graph);
+        let name = &path[missing - 1];
         let known: Vec<String> =
             graph.nodes().filter(|&node| graph.host(node) == node).map(|node| spelling(&graph.title(node))).collect();
         let place = if missing > 2 { &path[missing - 2] } else { &model.name };

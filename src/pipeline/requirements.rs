@@ -62,7 +62,7 @@ pub(super) fn judge<'a>(
         let mut system = States::new(&setting, formula);
         let judgement = logic::judge(formula, &mut system);
         states = states.max(system.count());
-        judgement
+        if system.has_overflowed { Err(Limit::Range) } else { judgement }
     };
     let has_one_start =
         variables.iter().all(|(_, places)| places.iter().any(|&at| net.places[at as usize].initial > 0));
@@ -110,6 +110,10 @@ fn proposition(tracer: &Tracer<'_>, (atom, span): &(Atom, Span)) -> Result<Propo
                 .filter(|place| frames.contains(&node) && is_its_own(place)),
         );
     }
+    if enabled.is_empty() && (nodes.is_empty() || !frames.is_empty()) {
+        let error = span.error(format!("`{}` holds nodes, but takes no step of its own", span.text()));
+        return Err(error.hint("name a node in it"));
+    }
     Ok(Proposition::Any { enabled, marked: marked.into_iter().collect() })
 }
 
@@ -126,7 +130,7 @@ fn fairness_groups(tracer: &Tracer<'_>) -> Vec<u32> {
 }
 
 /// The choices that a node makes after its step: what is no step, and takes a token that only steps give.
-/// One that reads a variable may come at any later time.
+/// If one option reads a variable or waits for another token, all may come at any later time.
 fn prompt_transitions(tracer: &Tracer<'_>) -> Vec<bool> {
     let (net, moves) = (&tracer.lowered.net, &tracer.lowered.moves);
     let mut is_within_step: Vec<bool> = net.places.iter().map(|place| place.initial == 0).collect();
@@ -135,12 +139,16 @@ fn prompt_transitions(tracer: &Tracer<'_>) -> Vec<bool> {
         others.iter().for_each(|&(place, _)| is_within_step[place as usize] = false);
     }
     let values: BTreeSet<u32> = tracer.lowered.variables.iter().flat_map(|(_, places)| places).copied().collect();
-    let is_prompt = |transition: &Transition| {
-        let mut waiting = transition.inputs.iter().filter(|&&(place, _)| net.places[place as usize].waiting);
-        waiting.next().is_some_and(|&(place, _)| is_within_step[place as usize])
-            && waiting.next().is_none()
-            && transition.inputs.iter().all(|(place, _)| !values.contains(place))
+    let waits_at = |transition: &Transition| -> Vec<usize> {
+        transition.inputs.iter().map(|&(place, _)| place as usize).filter(|&place| net.places[place].waiting).collect()
     };
+    for transition in &net.transitions {
+        let waiting = waits_at(transition);
+        if waiting.len() > 1 || transition.inputs.iter().any(|(place, _)| values.contains(place)) {
+            waiting.into_iter().for_each(|place| is_within_step[place] = false);
+        }
+    }
+    let is_prompt = |transition: &Transition| matches!(waits_at(transition)[..], [place] if is_within_step[place]);
     net.transitions.iter().map(is_prompt).collect()
 }
 

@@ -220,7 +220,9 @@ fn verdicts_on_variables_agree_from_every_start() {
         }
         expected
     };
-    expect_both_answers(seeds(600).into_par_iter().filter_map(case).collect(), 60);
+    // In these, a choice has both a free and an evaluated guard.
+    let mixed = [2550, 3227, 4353, 4603, 5420, 6762];
+    expect_both_answers(seeds(600).into_par_iter().chain(mixed).filter_map(case).collect(), 60);
 }
 
 #[test]

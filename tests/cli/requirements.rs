@@ -66,6 +66,10 @@ fn mistakes_and_empty_promises_are_named() {
     let (desk, mut transcript) = (Desk::new(), String::new());
     let formulas = [
         "F shipp",
+        "never ship & never apologise",
+        "F ship #2",
+        "G !(1 / 0 == 1) // no value",
+        "F ship & F nothing",
         "G (ship ->",
         "AG F ship",
         "F piad == true",
@@ -78,6 +82,24 @@ fn mistakes_and_empty_promises_are_named() {
     }
     transcript += &desk.run(&format!("{SHOP} --require TRUE --via pi")).transcript();
     assert_snapshot("requirement_mistakes", &transcript);
+}
+
+#[test]
+fn a_name_that_can_never_run_is_refused() {
+    let desk = Desk::new();
+    desk.write("lanes.puml", "@startuml\n|Clerk|\nstart\n:a;\nstop\n@enduml");
+    let nodes = r#""c": ("Call", {"name": "c"}), "Sub": ("Activity", {"name": "Sub"}), "a": ("Action", {"name": "a"})"#;
+    let edges = r#""1": ("c", "Calls", "Sub"), "2": ("a", "In", "Sub")"#;
+    desk.write(
+        "call.ron",
+        format!(r#"Model(version: 1, metamodel: ["activity"], nodes: {{{nodes}}}, edges: {{{edges}}})"#),
+    );
+    for (arguments, hint) in
+        [("lanes.puml --require 'never Clerk'", "a node in it"), ("call.ron --require 'never Sub'", "a call of it")]
+    {
+        let ran = desk.run(&format!("check {arguments}"));
+        assert!(ran.status == 2 && ran.stderr.contains(hint), "{}", ran.transcript());
+    }
 }
 
 #[test]
