@@ -1,7 +1,8 @@
 //! The transitions that a check of requirements may take as soon as they are enabled.
 //!
-//! Such a transition changes no atom, and nothing can disable it. It feeds only transitions that nothing
-//! can disable either, so taking it early makes no fair run unfair. And no cycle is made of them alone.
+//! A passing one is a hidden part of a step. A hasty one changes no atom, and nothing can disable it. It feeds
+//! only transitions that nothing can disable either, so taking it early makes no fair run unfair. And no cycle is
+//! made of them alone.
 
 use petgraph::graph::DiGraph;
 use petgraph::visit::EdgeRef;
@@ -11,8 +12,30 @@ use super::topology::Topology;
 use super::{PlaceId, TransitionId};
 use crate::logic::Logic;
 
+/// By transition: it is hidden, and no run can go on for ever with such and prompt ones alone.
+pub(super) fn passing_transitions(setting: &Setting<'_>) -> Vec<bool> {
+    let (net, mut graph) = (setting.net, DiGraph::<(), ()>::new());
+    let count = net.transitions.len() as u32;
+    (0..count as usize + net.places.len()).for_each(|_| _ = graph.add_node(()));
+    let waiting = |arcs: &[(PlaceId, u32)]| -> Vec<u32> {
+        arcs.iter().filter(|&&(place, _)| net.places[place as usize].waiting).map(|&(place, _)| count + place).collect()
+    };
+    let mut is_passing = vec![false; count as usize];
+    for (id, transition) in (0..).zip(&net.transitions) {
+        let (inputs, is_prompt) = (waiting(&transition.inputs), setting.is_prompt[id as usize]);
+        if is_prompt || setting.is_hidden[id as usize] {
+            is_passing[id as usize] = !is_prompt && !transition.ends && !inputs.is_empty();
+            graph.extend_with_edges(inputs.into_iter().map(|place| (place, id)));
+            graph.extend_with_edges(waiting(&transition.outputs).into_iter().map(|place| (id, place)));
+        }
+    }
+    let on_cycles = petgraph::algo::kosaraju_scc(&graph).into_iter().filter(|component| component.len() > 1).flatten();
+    on_cycles.filter(|node| node.index() < count as usize).for_each(|node| is_passing[node.index()] = false);
+    is_passing
+}
+
 /// By transition.
-pub(super) fn hasty_transitions(setting: &Setting<'_>, logic: Logic) -> Vec<bool> {
+pub(super) fn hasty_transitions(setting: &Setting<'_>, is_passing: &[bool], logic: Logic) -> Vec<bool> {
     let (net, topology) = (setting.net, Topology::new(setting.net));
     let places = |arcs: &[(PlaceId, u32)]| arcs.iter().map(|&(place, _)| place as usize).collect::<Vec<_>>();
     // A place is looked at if it is a variable's, or if an atom, a test, a reset or a priority depends on it.
@@ -56,9 +79,12 @@ pub(super) fn hasty_transitions(setting: &Setting<'_>, logic: Logic) -> Vec<bool
     };
     let followers = |id: usize| places(&net.transitions[id].outputs).into_iter().flat_map(consumers);
     // A branching formula can tell when a choice is made.
-    let may_follow = |other: usize| !setting.is_prompt[other] || logic == Logic::Linear && is_quiet(other);
+    let may_follow = |other: usize| match setting.is_prompt[other] {
+        true => logic == Logic::Linear && is_quiet(other) && followers(other).all(|next| !is_passing[next]),
+        false => !is_passing[other],
+    };
     let mut is_hasty: Vec<bool> = (0..net.transitions.len())
-        .map(|id| !setting.is_prompt[id] && is_quiet(id) && followers(id).all(may_follow))
+        .map(|id| !setting.is_prompt[id] && !is_passing[id] && is_quiet(id) && followers(id).all(may_follow))
         .collect();
 
     let mut graph = DiGraph::<(), ()>::new();

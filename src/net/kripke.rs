@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use super::haste::hasty_transitions;
+use super::haste::{hasty_transitions, passing_transitions};
 use super::markings::{Marking, Markings};
 use super::settling::Settler;
+use super::stubborn::Stubborn;
 use super::{Net, PlaceId, TransitionId};
 use crate::data::{Expression, Variable};
 use crate::logic::{Formula, Kripke, Moves, SETTLED, STUTTER, Valuation};
@@ -35,6 +36,8 @@ pub struct Setting<'a> {
     pub propositions: &'a [Proposition],
     /// By transition: it is the rest of a step that another began, and follows that at once.
     pub is_prompt: &'a [bool],
+    /// By transition: it is no step of the model. Where nothing can interfere with it, it too follows at once.
+    pub is_hidden: &'a [bool],
     pub is_fair: bool,
     pub reduce: bool,
     pub limits: Limits,
@@ -55,6 +58,8 @@ pub struct States<'a> {
     setting: &'a Setting<'a>,
     meanings: Vec<Option<(usize, usize)>>,
     settler: Settler<'a>,
+    stubborn: Stubborn,
+    is_passing: Vec<bool>,
     /// By transition: where it is enabled, no other need be tried.
     is_hasty: Vec<bool>,
     /// Two places beyond the net's own mark the start and the end.
@@ -70,17 +75,29 @@ pub struct States<'a> {
 impl<'a> States<'a> {
     /// The reduction is one that keeps the truth of this formula.
     pub fn new(setting: &'a Setting<'a>, formula: &Formula) -> Self {
-        let net = setting.net;
+        let (net, is_passing) = (setting.net, passing_transitions(setting));
         let is_hasty = match setting.reduce && !formula.counts_steps() {
-            true => hasty_transitions(setting, formula.logic()),
+            true => hasty_transitions(setting, &is_passing, formula.logic()),
             false => vec![false; net.transitions.len()],
         };
         let settler =
             Settler::new(net, &[], false).keeping(setting.variables.iter().flat_map(|(_, places)| places).copied());
         let (meanings, markings) = (setting.meanings(), Markings::new(net.places.len() + 2));
         let (valuations, moves, has_overflowed, bytes, checks) = Default::default();
-        let mut this =
-            Self { setting, meanings, settler, is_hasty, markings, valuations, moves, has_overflowed, bytes, checks };
+        let mut this = Self {
+            setting,
+            meanings,
+            settler,
+            stubborn: Stubborn::new(net, false),
+            is_passing,
+            is_hasty,
+            markings,
+            valuations,
+            moves,
+            has_overflowed,
+            bytes,
+            checks,
+        };
         let initial: Vec<_> = (0..).zip(&net.places).map(|(id, place)| (id, place.initial)).collect();
         let mut start = this.settler.settled(&initial, None).to_vec();
         start.push((this.start_place(), 1));
@@ -122,6 +139,7 @@ impl<'a> States<'a> {
         let (state, is_new) = self.markings.insert(marking, parent);
         if is_new {
             let ((own, enabled), setting) = (self.open(marking), self.setting);
+            let is_within_step = self.rest_of_step(marking, &enabled).is_some();
             let (values, mut has_overflowed) = (self.values(&own), false);
             let mut holds = |proposition: &Proposition| match proposition {
                 Proposition::Initial => self.is_start(marking),
@@ -138,7 +156,7 @@ impl<'a> States<'a> {
                         || own.iter().any(|(place, _)| marked.binary_search(place).is_ok())
                 }
             };
-            let is_settled = values.is_some() && !enabled.iter().any(|&id| setting.is_prompt[id as usize]);
+            let is_settled = values.is_some() && !is_within_step;
             let atoms = setting
                 .propositions
                 .iter()
@@ -152,18 +170,25 @@ impl<'a> States<'a> {
         state
     }
 
-    /// Of the enabled transitions, those that are tried.
-    fn tried(&self, marking: &Marking, enabled: &[TransitionId]) -> Vec<TransitionId> {
+    /// The ways in which a step goes on, if the marking that was last opened lies within one.
+    fn rest_of_step(&mut self, marking: &Marking, enabled: &[TransitionId]) -> Option<Vec<TransitionId>> {
         let Setting { net, is_prompt, .. } = self.setting;
         let waits_at = |id: TransitionId| {
             net.transitions[id as usize].inputs.iter().find(|&&(place, _)| net.places[place as usize].waiting)
         };
         if let Some(&first) = enabled.iter().find(|&&id| is_prompt[id as usize]) {
-            return enabled
-                .iter()
-                .copied()
-                .filter(|&id| is_prompt[id as usize] && waits_at(id) == waits_at(first))
-                .collect();
+            let options = enabled.iter().copied();
+            return Some(options.filter(|&id| is_prompt[id as usize] && waits_at(id) == waits_at(first)).collect());
+        }
+        let has_moved = !self.is_start(marking);
+        let passing = enabled.iter().copied().filter(|&id| has_moved && self.is_passing[id as usize]);
+        self.settler.first_alone(&mut self.stubborn, passing).map(|id| vec![id])
+    }
+
+    /// Of the enabled transitions, those that are tried.
+    fn tried(&mut self, marking: &Marking, enabled: &[TransitionId]) -> Vec<TransitionId> {
+        if let Some(rest) = self.rest_of_step(marking, enabled) {
+            return rest;
         }
         // The first step always changes `Initial`.
         enabled

@@ -56,6 +56,16 @@ impl<'a> Settler<'a> {
         self.enabled(|_| true)
     }
 
+    /// The first of these, which the marking last looked at enables, that nothing can interfere with.
+    pub fn first_alone(
+        &self,
+        stubborn: &mut Stubborn,
+        mut enabled: impl Iterator<Item = TransitionId>,
+    ) -> Option<TransitionId> {
+        let tokens = |place: PlaceId| self.tokens[place as usize];
+        enabled.find(|&id| stubborn.around(id, self.net, &self.topology, tokens) == [id])
+    }
+
     /// The marking after an enabled transition, if one is given, and the silent steps that follow it.
     pub fn settled(&mut self, marking: &Marking, first: Option<TransitionId>) -> &Marking {
         self.load(marking);

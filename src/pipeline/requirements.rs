@@ -47,12 +47,14 @@ pub(super) fn judge<'a>(
     let propositions = &requirement.atoms.iter().map(|atom| proposition(tracer, atom)).collect::<Result<Vec<_>>>()?;
     let (variables, groups) = (&tracer.lowered.variables, &fairness_groups(tracer));
     let (net, is_prompt) = (&tracer.lowered.net, &prompt_transitions(tracer));
+    let is_hidden = &tracer.lowered.moves.iter().map(|&what| tracer.runner(what).is_none()).collect::<Vec<_>>();
     let setting = Setting {
         net,
         variables,
         groups,
         propositions,
         is_prompt,
+        is_hidden,
         is_fair: options.fair,
         reduce: options.reduce,
         limits,

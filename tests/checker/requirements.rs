@@ -172,6 +172,7 @@ fn verdicts_on_nets_agree_with_and_without_reduction() {
                 groups: &[],
                 propositions,
                 is_prompt,
+                is_hidden: is_prompt,
                 is_fair,
                 reduce,
                 limits: Limits::default(),

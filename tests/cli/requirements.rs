@@ -56,8 +56,11 @@ fn a_call_runs_while_its_contents_do() {
         format!(r#"Model(version: 1, metamodel: ["activity"], nodes: {{{nodes}}}, edges: {{{edges}}})"#),
     );
     assert_eq!(
-        answers(&desk, "check box.ron --require 'F a; G (a -> box); not together box, b; F G box'"),
-        [true, true, true, false].map(Some)
+        answers(
+            &desk,
+            "check box.ron --require 'F a; G (a -> box); not together box, b; F G box; G (box -> box U b); G (a -> X b)'"
+        ),
+        [true, true, true, false, true, true].map(Some)
     );
 }
 
