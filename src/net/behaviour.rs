@@ -35,8 +35,7 @@ impl<'a> Behaviour<'a> {
     /// `labels` has one for each transition.
     pub fn new(net: &'a Net, labels: &'a [Label], reduce: bool) -> Self {
         let (mut settler, mut markings) = (Settler::new(net, labels, reduce), Markings::new(net.places.len()));
-        let initial: Vec<_> = (0..).zip(&net.places).map(|(id, place)| (id, place.initial)).collect();
-        markings.insert(settler.settled(&initial, None), 0);
+        markings.insert(settler.start(), 0);
         let edges =
             vec![(START, Lts::SILENT, FIRST_MARKING), (ENDING, Self::END, ENDED), (BEYOND, Lts::UNEXPLORED, BEYOND)];
         Self { net, labels, settler, markings, expanded: 0, lts: Lts { states: 0, edges }, gave_up: false }

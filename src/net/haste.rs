@@ -35,15 +35,20 @@ pub(super) fn passing_transitions(setting: &Setting<'_>) -> Vec<bool> {
 }
 
 /// By transition.
-pub(super) fn hasty_transitions(setting: &Setting<'_>, is_passing: &[bool], logic: Logic) -> Vec<bool> {
-    let (net, topology) = (setting.net, Topology::new(setting.net));
+pub(super) fn hasty_transitions(
+    setting: &Setting<'_>,
+    topology: &Topology,
+    is_passing: &[bool],
+    logic: Logic,
+) -> Vec<bool> {
+    let net = setting.net;
     let places = |arcs: &[(PlaceId, u32)]| arcs.iter().map(|&(place, _)| place as usize).collect::<Vec<_>>();
     // A place is looked at if it is a variable's, or if an atom, a test, a reset or a priority depends on it.
-    let mut is_looked_at: Vec<bool> = setting.meanings().iter().map(Option::is_some).collect();
+    let mut is_looked_at = vec![false; net.places.len()];
     let mut look_at = |id: TransitionId| {
         places(&net.transitions[id as usize].inputs).into_iter().for_each(|place| is_looked_at[place] = true)
     };
-    let mut marked_places = Vec::<PlaceId>::new();
+    let mut marked_places: Vec<PlaceId> = setting.variable_places().collect();
     for proposition in setting.propositions {
         if let Proposition::Any { enabled, marked } = proposition {
             enabled.iter().copied().for_each(&mut look_at);

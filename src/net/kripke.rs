@@ -44,19 +44,23 @@ pub struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    /// By place: the variable and the value that it stands for.
-    pub(super) fn meanings(&self) -> Vec<Option<(usize, usize)>> {
-        let mut meanings = vec![None; self.net.places.len()];
-        for (variable, (_, places)) in self.variables.iter().enumerate() {
-            places.iter().enumerate().for_each(|(value, &place)| meanings[place as usize] = Some((variable, value)));
+    pub(super) fn variable_places(&self) -> impl Iterator<Item = PlaceId> {
+        self.variables.iter().flat_map(|(_, places)| places).copied()
+    }
+
+    fn values_by_place(&self) -> Vec<Option<usize>> {
+        let mut values = vec![None; self.net.places.len()];
+        for (value, &place) in self.variables.iter().flat_map(|(_, places)| places.iter().enumerate()) {
+            values[place as usize] = Some(value);
         }
-        meanings
+        values
     }
 }
 
 pub struct States<'a> {
     setting: &'a Setting<'a>,
-    meanings: Vec<Option<(usize, usize)>>,
+    /// By place: the value of a variable that it stands for.
+    meanings: Vec<Option<usize>>,
     settler: Settler<'a>,
     stubborn: Stubborn,
     is_passing: Vec<bool>,
@@ -76,13 +80,12 @@ impl<'a> States<'a> {
     /// The reduction is one that keeps the truth of this formula.
     pub fn new(setting: &'a Setting<'a>, formula: &Formula) -> Self {
         let (net, is_passing) = (setting.net, passing_transitions(setting));
+        let settler = Settler::new(net, &[], false).keeping(setting.variable_places());
         let is_hasty = match setting.reduce && !formula.counts_steps() {
-            true => hasty_transitions(setting, &is_passing, formula.logic()),
+            true => hasty_transitions(setting, &settler.topology, &is_passing, formula.logic()),
             false => vec![false; net.transitions.len()],
         };
-        let settler =
-            Settler::new(net, &[], false).keeping(setting.variables.iter().flat_map(|(_, places)| places).copied());
-        let (meanings, markings) = (setting.meanings(), Markings::new(net.places.len() + 2));
+        let (meanings, markings) = (setting.values_by_place(), Markings::new(net.places.len() + 2));
         let (valuations, moves, has_overflowed, bytes, checks) = Default::default();
         let mut this = Self {
             setting,
@@ -98,8 +101,7 @@ impl<'a> States<'a> {
             bytes,
             checks,
         };
-        let initial: Vec<_> = (0..).zip(&net.places).map(|(id, place)| (id, place.initial)).collect();
-        let mut start = this.settler.settled(&initial, None).to_vec();
+        let mut start = this.settler.start().to_vec();
         start.push((this.start_place(), 1));
         this.add(&start, 0);
         this
@@ -127,7 +129,7 @@ impl<'a> States<'a> {
 
     /// By variable. None until each has one.
     fn values(&self, own: &Marking) -> Option<Vec<usize>> {
-        let values = own.iter().filter_map(|&(place, _)| self.meanings[place as usize]).map(|(_, value)| value);
+        let values = own.iter().filter_map(|&(place, _)| self.meanings[place as usize]);
         Some(values.collect::<Vec<_>>()).filter(|values| values.len() == self.setting.variables.len())
     }
 
@@ -181,8 +183,8 @@ impl<'a> States<'a> {
             return Some(options.filter(|&id| is_prompt[id as usize] && waits_at(id) == waits_at(first)).collect());
         }
         let has_moved = !self.is_start(marking);
-        let passing = enabled.iter().copied().filter(|&id| has_moved && self.is_passing[id as usize]);
-        self.settler.first_alone(&mut self.stubborn, passing).map(|id| vec![id])
+        let mut passing = enabled.iter().copied().filter(|&id| has_moved && self.is_passing[id as usize]);
+        passing.find(|&id| self.settler.is_alone(&mut self.stubborn, id)).map(|id| vec![id])
     }
 
     /// Of the enabled transitions, those that are tried.

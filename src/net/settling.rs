@@ -12,7 +12,7 @@ use crate::search::{Label, Lts};
 pub(super) struct Settler<'a> {
     net: &'a Net,
     labels: &'a [Label],
-    topology: Topology,
+    pub topology: Topology,
     /// None takes no step but the one asked for.
     stubborn: Option<Stubborn>,
     /// By place: its tokens, and the most that can make a difference.
@@ -56,14 +56,15 @@ impl<'a> Settler<'a> {
         self.enabled(|_| true)
     }
 
-    /// The first of these, which the marking last looked at enables, that nothing can interfere with.
-    pub fn first_alone(
-        &self,
-        stubborn: &mut Stubborn,
-        mut enabled: impl Iterator<Item = TransitionId>,
-    ) -> Option<TransitionId> {
-        let tokens = |place: PlaceId| self.tokens[place as usize];
-        enabled.find(|&id| stubborn.around(id, self.net, &self.topology, tokens) == [id])
+    /// Whether nothing can interfere with a transition that the marking last looked at enables.
+    pub fn is_alone(&self, stubborn: &mut Stubborn, transition: TransitionId) -> bool {
+        stubborn.around(transition, self.net, &self.topology, |place| self.tokens[place as usize]) == [transition]
+    }
+
+    /// The first marking, after the silent steps that follow it.
+    pub fn start(&mut self) -> &Marking {
+        let initial: Vec<_> = (0..).zip(&self.net.places).map(|(id, place)| (id, place.initial)).collect();
+        self.settled(&initial, None)
     }
 
     /// The marking after an enabled transition, if one is given, and the silent steps that follow it.
@@ -72,24 +73,24 @@ impl<'a> Settler<'a> {
         first.into_iter().for_each(|transition| self.fire(transition));
         self.round += 1;
         self.tidy();
-        while self.stubborn.is_some() && self.take_silent_steps() {
-            self.tidy();
+        if let Some(mut stubborn) = self.stubborn.take() {
+            while self.take_silent_steps(&mut stubborn) {
+                self.tidy();
+            }
+            self.stubborn = Some(stubborn);
         }
         &self.marking
     }
 
     /// Returns whether it took any.
-    fn take_silent_steps(&mut self) -> bool {
+    fn take_silent_steps(&mut self, stubborn: &mut Stubborn) -> bool {
         let is_candidate = |id: usize| {
             self.labels[id] == Lts::SILENT && !self.net.transitions[id].ends && self.taken[id] != self.round
         };
         let mut took_any = false;
         // One that is taken disables none of the others.
         for transition in self.enabled(is_candidate) {
-            let tokens = |place: PlaceId| self.tokens[place as usize];
-            let is_alone =
-                |stubborn: &mut Stubborn| stubborn.around(transition, self.net, &self.topology, tokens) == [transition];
-            if self.stubborn.as_mut().is_some_and(is_alone) {
+            if self.is_alone(stubborn, transition) {
                 self.fire(transition);
                 (self.taken[transition as usize], took_any) = (self.round, true);
             }

@@ -126,8 +126,8 @@ pub(super) fn misfit(requirement: &Requirement, model: &Model) -> Option<Diagnos
 /// The same, but only if it has some of the names, and so may have been meant.
 pub(super) fn near_miss(requirement: &Requirement, model: &Model) -> Option<Diagnostic> {
     let names = requirement.atoms.iter().filter(|(atom, _)| !matches!(atom, Atom::Initial | Atom::Final)).count();
-    misfit(requirement, model)
-        .filter(|_| !picks_behaviour(requirement) && misfit_atoms(requirement, model).count() < names)
+    let mut reasons = misfit_atoms(requirement, model);
+    reasons.next().filter(|_| !picks_behaviour(requirement) && 1 + reasons.count() < names)
 }
 
 fn misfit_atoms<'a>(requirement: &'a Requirement, model: &'a Model) -> impl Iterator<Item = Diagnostic> + 'a {
