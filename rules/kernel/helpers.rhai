@@ -3,6 +3,15 @@
 // A node that is made from nothing takes no step in a trace. A flow or store that is made from an
 // element of the model stands for it when a token is found there.
 
+// The other end of a node's one edge of this type, if it has one.
+fn noted(node, kind) {
+    node.outgoing(kind).get(0)?.target
+}
+
+fn is_round(node) {
+    noted(node, "In")?.is_a("Expansion") ?? false
+}
+
 // A new node that is in all that `node` is in.
 fn beside(node, kind) {
     settle(add_node(kind), node)

@@ -1,8 +1,3 @@
-// The other end of a node's one edge of this type, if it has one.
-fn noted(node, kind) {
-    node.outgoing(kind).get(0)?.target
-}
-
 // Whether a flow leads straight to a structured node's contents, from a node beside it.
 fn is_from_outside(flow, whole) {
     !flow.is_a("ObjectFlow") && noted(flow.source, "In") == noted(whole, "In") && !flow.source.is_a("Pin") && !flow.source.is_a("Store") && flow.source != whole
@@ -104,10 +99,6 @@ fn is_dead_end(node) {
     ["Action", "Bar", "Diamond", "Initial"].some(|kind| node.is_a(kind))
         && !["Raise", "Stock", "Result"].some(|kind| node.is_a(kind))
         && !has_way_out(node)
-}
-
-fn is_round(node) {
-    noted(node, "In")?.is_a("Expansion") ?? false
 }
 
 // Whether an action gives more than data that is only kept.

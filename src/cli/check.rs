@@ -7,9 +7,9 @@ use std::time::{Duration, SystemTime};
 use rayon::prelude::*;
 use regraft::diagnostic::{Diagnostic, Result, Source, read_bytes};
 use regraft::draw::Picture;
-use regraft::formats::{self, EDITOR_FORMATS};
+use regraft::formats::{self, EDITOR_FORMATS, Model};
 use regraft::logic::Requirement;
-use regraft::pipeline::{AGENT_EXTENSIONS, CheckOptions, Checked, Fits, Library, check, check_agents};
+use regraft::pipeline::{AGENT_EXTENSIONS, CheckOptions, Checked, Library, Misfits, check, check_agents};
 use regraft::report::{self, Report};
 
 use super::Status;
@@ -136,22 +136,25 @@ fn check_all(args: &Check, library: &Library, requirements: &[Requirement]) -> R
             Err(error) => report.errors.push((path.display().to_string(), error)),
         }
     }
-    let (done, fits) = (AtomicUsize::new(0), Fits::new(requirements));
-    // Each file gives the results of the behaviours that are wanted, and the names of the others.
-    let check_file = |file: &PathBuf| -> (Vec<Result<Checked>>, Vec<String>) {
+    let done = AtomicUsize::new(0);
+    let unwanted = |model: &Model| {
+        if args.common.wants(model) { Misfits::of_unwanted(requirements, model) } else { Some(Misfits::default()) }
+    };
+    // Each file gives the results of the behaviours that are wanted, and the names of the others with what they lack.
+    let check_file = |file: &PathBuf| -> (Vec<Result<Checked>>, Vec<(String, Misfits)>) {
         spinner.say(|| format!("{} of {} files", done.load(Ordering::Relaxed), files.len()));
         if AGENT_EXTENSIONS.contains(&extension(file).as_str()) {
             return (vec![check_agents(file, args.common.only.as_deref(), &options)], Vec::new());
         }
         let outcome = library.read(file).map(|models| {
             let (mut wanted, others): (Vec<_>, Vec<_>) =
-                models.into_iter().partition(|model| args.common.wants(model) && fits.wants(model));
+                models.into_iter().partition(|model| unwanted(model).is_none());
             if is_drawn {
                 formats::add_layout(wanted.iter_mut().map(|model| &mut model.graph));
             }
             (
                 wanted.into_iter().map(|model| check(library, model, &options)).collect(),
-                others.into_iter().map(|model| model.name).collect(),
+                others.iter().filter_map(|model| Some((model.name.clone(), unwanted(model)?))).collect(),
             )
         });
         done.fetch_add(1, Ordering::Relaxed);
@@ -179,12 +182,13 @@ fn check_all(args: &Check, library: &Library, requirements: &[Requirement]) -> R
             Err(error) => report.errors.push((file.display().to_string(), error)),
         }
     }
-    let have_read = report.errors.is_empty();
-    report.errors.extend(
-        fits.misfits().into_iter().filter(|_| have_read).map(|error| (args.models[0].display().to_string(), error)),
-    );
+    let (names, unwanted): (Vec<_>, Vec<_>) = unwanted.into_iter().flatten().unzip();
+    if report.errors.is_empty() {
+        let misfits = Misfits::of_all(requirements, &report.results, &unwanted);
+        report.errors.extend(misfits.into_iter().map(|error| (args.models[0].display().to_string(), error)));
+    }
     if report.results.is_empty() && report.errors.is_empty() {
-        let error = args.common.no_such_behaviour(unwanted.iter().flatten().map(String::as_str));
+        let error = args.common.no_such_behaviour(names.iter().map(String::as_str));
         report.errors.push((args.models[0].display().to_string(), error));
     }
     report

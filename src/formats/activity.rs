@@ -39,6 +39,7 @@ pub(super) enum NodeKind<'a> {
     Region,
     Partition,
     Variable,
+    Timing,
     /// Bears on behaviour but has no type here. Holds what UML calls it.
     Other(&'a str),
 }
@@ -72,6 +73,7 @@ impl NodeKind<'_> {
             Self::Region => "Region",
             Self::Partition => "Partition",
             Self::Variable => "Variable",
+            Self::Timing => "Timing",
             Self::Other(_) => "Other",
         }
     }

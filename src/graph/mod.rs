@@ -19,6 +19,7 @@ pub use metamodel::{Attribute, AttributeId, End, Metamodel, Multiplicity, Type, 
 pub(crate) use metamodel_file::BUILT_IN_PROPERTIES;
 pub use metamodel_file::MetamodelFile;
 pub use provenance::{Origin, TraceLink};
+pub use query::single_spaced;
 pub use store::Graph;
 pub(crate) use store::{NO_EDGE, Rows};
 pub use value::{Kind, Text, Value};

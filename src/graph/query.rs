@@ -98,10 +98,7 @@ impl Graph {
     /// What a message calls an element: its `name` on one line, or else its kind, with a neighbour if
     /// there are others of that kind.
     pub fn title(&self, element: impl Into<Element>) -> String {
-        let name = |node| {
-            Some(self.text(node, "name").split_whitespace().collect::<Vec<_>>().join(" "))
-                .filter(|name| !name.is_empty())
-        };
+        let name = |node| Some(single_spaced(self.text(node, "name"))).filter(|name| !name.is_empty());
         let node = match element.into() {
             Element::Node(node) => node,
             Element::Edge(edge) => {
@@ -195,4 +192,9 @@ impl Graph {
         graph.provenance = self.provenance;
         Ok(graph)
     }
+}
+
+/// A name as messages and requirements spell it.
+pub fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

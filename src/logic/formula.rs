@@ -76,6 +76,11 @@ impl Formula {
         this
     }
 
+    /// For a formula with no temporal operator.
+    pub fn holds_in(&self, valuation: Valuation) -> bool {
+        self.values(valuation)[self.whole.node] != self.whole.is_negated
+    }
+
     pub(super) fn is_plain(&self, literal: Literal) -> bool {
         self.nodes[literal.node].1
     }

@@ -10,7 +10,7 @@ mod parser;
 use std::rc::Rc;
 
 pub use formula::{Formula, Logic, MAX_ATOMS, SETTLED};
-pub use parser::{Atom, Premise, Requirement};
+pub use parser::{Atom, Deadline, Premise, Requirement};
 
 use crate::search::{Limit, StateId, Step};
 
@@ -19,6 +19,9 @@ pub type Valuation = u64;
 
 /// The step by which a run that has stopped repeats its last state.
 pub const STUTTER: Step = Step::MAX;
+
+/// The longest time that a model or a requirement can state. A sum of millions of these still fits.
+pub const MAX_TIME: i64 = 1_000_000_000_000;
 
 /// A search looks at what it has whenever that has grown by this factor, and may then know enough.
 const GROWTH_BETWEEN_LOOKS: usize = 4;

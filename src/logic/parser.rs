@@ -8,8 +8,9 @@ use pest::iterators::Pair;
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 use super::formula::{Literal, Node};
-use super::{Formula, Logic, MAX_ATOMS};
+use super::{Formula, Logic, MAX_ATOMS, MAX_TIME};
 use crate::diagnostic::{Result, Source, Span};
+use crate::graph::single_spaced;
 
 const MAX_NESTING: usize = 50;
 const MAX_TOKENS: usize = 1000;
@@ -36,15 +37,26 @@ pub struct Requirement {
     /// The first is atom 1.
     pub atoms: Vec<(Atom, Span)>,
     pub premises: Vec<Premise>,
+    pub deadline: Option<Deadline>,
+}
+
+/// The formula says that the goal comes, and this how soon. Neither part has a temporal operator.
+#[derive(Clone, Debug)]
+pub struct Deadline {
+    /// With none, time is counted from the start.
+    pub premise: Option<Formula>,
+    pub goal: Formula,
+    pub time: i64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Atom {
     Initial,
     Final,
+    Stable,
     /// A node's name, after those of the activity and the calls that lead to it, if they are given.
     Running(Vec<String>),
-    /// A name alone: a variable's if there is one, or else a node's.
+    /// A name alone: a variable's if there is one, or else an event's or a node's.
     Name(String),
     /// An expression over variables.
     Test(String),
@@ -65,6 +77,8 @@ struct Builder<'a> {
     formula: Formula,
     atoms: Vec<(Atom, Span)>,
     premises: Vec<Part>,
+    /// The last `leads to` or `eventually`: itself, its premise and its goal.
+    response: Option<(Literal, Option<Literal>, Literal)>,
     /// The first temporal operator of each logic.
     operators: [Option<Span>; 2],
 }
@@ -92,7 +106,7 @@ impl Requirement {
 
     fn parse(source: &Arc<Source>, token: Pair<'_, Rule>) -> Result<Self> {
         let (atoms, premises, operators) = Default::default();
-        let mut builder = Builder { source, formula: Formula::new(), atoms, premises, operators };
+        let mut builder = Builder { source, formula: Formula::new(), atoms, premises, response: None, operators };
         let parts: Vec<_> = token.into_inner().collect();
         let claim = parts[parts.len() - 1].clone();
         let (name, span) = (spelling(builder.span(&parts[0]).text(), parts.len() > 1), builder.span(&claim));
@@ -100,7 +114,9 @@ impl Requirement {
         if claim.clone().into_inner().flatten().count() > MAX_TOKENS {
             return Err(too_large());
         }
-        let (whole, _) = builder.operand(claim.into_inner().next().expect("a claim is one formula"))?;
+        let mut tokens = claim.into_inner();
+        let (mut whole, _) = builder.operand(tokens.next().expect("a claim begins with a formula"))?;
+        let deadline = tokens.next().map(|time| builder.deadline(&mut whole, &time)).transpose()?;
         let Builder { mut formula, atoms, premises, operators, .. } = builder;
         if let [Some(linear), Some(branching)] = &operators {
             let error = linear.error(format!(
@@ -121,14 +137,13 @@ impl Requirement {
         };
         let premises = premises.into_iter().filter(|&(premise, _)| formula.is_plain(premise)).map(premise).collect();
         (formula.whole, formula.logic) = (whole, if operators[1].is_some() { Logic::Branching } else { Logic::Linear });
-        Ok(Self { name, span, formula, atoms, premises })
+        Ok(Self { name, span, formula, atoms, premises, deadline })
     }
 }
 
 /// With single spaces.
 fn spelling(text: &str, unquote: bool) -> String {
-    let text = if unquote { text.trim().trim_matches('"') } else { text };
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    single_spaced(if unquote { text.trim().trim_matches('"') } else { text })
 }
 
 impl Builder<'_> {
@@ -142,6 +157,33 @@ impl Builder<'_> {
 
     fn note(&mut self, logic: Logic, operator: Span) {
         self.operators[logic as usize].get_or_insert(operator);
+    }
+
+    /// `b within 5` is short for `eventually b within 5`.
+    fn deadline(&mut self, whole: &mut Literal, time: &Pair<'_, Rule>) -> Result<Deadline> {
+        let span = self.span(time);
+        if self.formula.is_plain(*whole) {
+            let goal = std::mem::replace(whole, self.formula.eventually(*whole));
+            self.response = Some((*whole, None, goal));
+        }
+        let is_plain = |part: Literal| self.formula.is_plain(part);
+        let Some((_, premise, goal)) =
+            self.response.filter(|&(it, premise, goal)| it == *whole && premise.is_none_or(is_plain) && is_plain(goal))
+        else {
+            let error = span.error("`within` has nothing to measure here");
+            return Err(
+                error.hint("write `b within 10` or `a leads to b within 10`, with no temporal operator in `a` or `b`")
+            );
+        };
+        let part = |part: Literal| {
+            let mut formula = self.formula.clone();
+            formula.whole = part;
+            formula
+        };
+        let time = span.text().parse().ok().filter(|&time| time <= MAX_TIME);
+        let time =
+            time.ok_or_else(|| span.error("a time is at most 1,000,000,000,000").hint("count in a longer unit"))?;
+        Ok(Deadline { premise: premise.map(part), goal: part(goal), time })
     }
 
     fn expression<'t>(&mut self, tokens: impl Iterator<Item = Pair<'t, Rule>>) -> Result<Part> {
@@ -199,6 +241,7 @@ impl Builder<'_> {
             (_, "FALSE") => !Formula::TRUE,
             (_, "INITIAL") => self.atom(Atom::Initial, &span),
             (_, "FINAL") => self.atom(Atom::Final, &span),
+            (_, "stable") => self.atom(Atom::Stable, &span),
             (Rule::comparison, text) => self.atom(Atom::Test(text.to_owned()), &span),
             (Rule::path, text) if !text.contains(['"', ':']) => self.atom(Atom::Name(spelling(text, false)), &span),
             _ => self.atom(Atom::Running(tokens.map(|name| spelling(name.as_str(), true)).collect()), &span),
@@ -235,6 +278,9 @@ impl Builder<'_> {
             "EG" => formula.always_on_some_run(part),
             _ => !formula.always_on_some_run(!part),
         };
+        if matches!(word, "F" | "eventually") {
+            self.response = Some((literal, None, part));
+        }
         if !matches!(word, "!" | "NOT") {
             self.note(if word.starts_with(['A', 'E']) { Logic::Branching } else { Logic::Linear }, self.span(operator));
         }
@@ -262,7 +308,9 @@ impl Builder<'_> {
             _ => {
                 let answered = formula.eventually(other);
                 let unanswered = formula.and(one, !answered);
-                (!formula.eventually(unanswered), Some(&left))
+                let always = !formula.eventually(unanswered);
+                self.response = Some((always, Some(one), other));
+                (always, Some(&left))
             }
         };
         self.premises.extend(premise.cloned());

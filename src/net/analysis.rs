@@ -8,7 +8,7 @@ use super::reduction::{Preserve, Reduction};
 use super::token_game::Aim;
 use super::topology::Topology;
 use super::widening::inquire;
-use super::{Net, PileUp, PlaceId, TransitionId, Watch};
+use super::{Completion, Net, PileUp, PlaceId, TransitionId, Watch, timed};
 use crate::search::{Limit, Limits};
 
 /// A net that was too large for the search for deadlocks would only use up the limit again on the warnings.
@@ -27,7 +27,7 @@ pub struct Options<'a> {
     pub progress: &'a dyn Fn(usize),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Question {
     Deadlock,
     Livelock,
@@ -61,9 +61,42 @@ pub struct Analysis {
     /// the other questions unasked, and they are not listed.
     pub undecided: Vec<(Question, Limit)>,
     pub states: usize,
+    /// For a net in which steps take time, unless no run ends properly.
+    pub completion: Option<Result<Completion, Limit>>,
+    /// For a timed net: some runs that end with a transition which gives up.
+    pub(super) given_up: Vec<Vec<TransitionId>>,
+}
+
+impl Analysis {
+    /// What was found before such an end is real, but nothing is known of what comes after it.
+    pub(super) fn doubt_if_given_up(&mut self, net: &Net) {
+        let Self { deadlocks, livelocks, pile_ups, fired, undecided, .. } = self;
+        let may_fire = |id: usize| fired.as_ref().is_none_or(|fired| fired[id]);
+        if !net.transitions.iter().enumerate().any(|(id, transition)| transition.gives_up && may_fire(id)) {
+            return;
+        }
+        // If all can fire before that end, it leaves nothing open.
+        fired.take_if(|fired| fired.contains(&false));
+        let open = [
+            (Question::Deadlock, deadlocks.is_empty()),
+            (Question::Livelock, livelocks.is_empty() && net.must_stop),
+            (Question::PileUp, pile_ups.is_empty()),
+            (Question::Firings, fired.is_none()),
+        ];
+        for (question, is_open) in open {
+            if is_open && undecided.iter().all(|&(other, _)| other != question) {
+                undecided.push((question, net.cut_short.unwrap_or(Limit::Depth)));
+            }
+        }
+    }
 }
 
 pub fn analyse(net: &Net, options: &Options<'_>) -> Analysis {
+    if net.is_timed() || net.deadline.is_some() { timed::analyse(net, options) } else { analyse_untimed(net, options) }
+}
+
+/// Clocks and ranks play no part.
+pub(super) fn analyse_untimed(net: &Net, options: &Options<'_>) -> Analysis {
     let topology = Topology::new(net);
     let mut watched = Cow::Borrowed(net);
     let shared = options.reduce.then(|| {
@@ -90,7 +123,7 @@ pub fn analyse(net: &Net, options: &Options<'_>) -> Analysis {
     if !analyst.is_done() {
         analyst.find_firings(&tokens, fired);
         analyst.found.undecided.extend(net.hides_pile_ups.then_some((Question::PileUp, Limit::Mobility)));
-        analyst.doubt_if_given_up();
+        analyst.found.doubt_if_given_up(net);
     }
     analyst.found
 }
@@ -106,7 +139,7 @@ pub fn rule_out_deadlock(net: &Net, limits: Limits) -> Option<usize> {
 }
 
 impl Options<'_> {
-    fn within(&self, states: usize) -> Self {
+    pub(super) fn within(&self, states: usize) -> Self {
         Self { limits: Limits { max_states: self.limits.max_states.min(states), ..self.limits }, ..*self }
     }
 }
@@ -202,28 +235,6 @@ impl<'a> Analyst<'a> {
             }
             Topology::new(&view.net).places_from(place).for_each(|place| view.net.places[place].watch = Watch::No);
             options = options.within(STATES_FOR_MORE / 5);
-        }
-    }
-
-    /// What was found before such an end is real, but nothing is known of what comes after it.
-    fn doubt_if_given_up(&mut self) {
-        let Analysis { deadlocks, livelocks, pile_ups, fired, undecided, .. } = &mut self.found;
-        let may_fire = |id: usize| fired.as_ref().is_none_or(|fired| fired[id]);
-        if !self.net.transitions.iter().enumerate().any(|(id, transition)| transition.gives_up && may_fire(id)) {
-            return;
-        }
-        // If all can fire before that end, it leaves nothing open.
-        fired.take_if(|fired| fired.contains(&false));
-        let open = [
-            (Question::Deadlock, deadlocks.is_empty()),
-            (Question::Livelock, livelocks.is_empty() && self.net.must_stop),
-            (Question::PileUp, pile_ups.is_empty()),
-            (Question::Firings, fired.is_none()),
-        ];
-        for (question, is_open) in open {
-            if is_open && undecided.iter().all(|&(other, _)| other != question) {
-                undecided.push((question, self.net.cut_short.unwrap_or(Limit::Depth)));
-            }
         }
     }
 

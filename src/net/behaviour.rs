@@ -35,7 +35,7 @@ impl<'a> Behaviour<'a> {
     /// `labels` has one for each transition.
     pub fn new(net: &'a Net, labels: &'a [Label], reduce: bool) -> Self {
         let (mut settler, mut markings) = (Settler::new(net, labels, reduce), Markings::new(net.places.len()));
-        markings.insert(settler.start(), 0);
+        markings.insert(settler.start(), 0, 0);
         let edges =
             vec![(START, Lts::SILENT, FIRST_MARKING), (ENDING, Self::END, ENDED), (BEYOND, Lts::UNEXPLORED, BEYOND)];
         Self { net, labels, settler, markings, expanded: 0, lts: Lts { states: 0, edges }, gave_up: false }
@@ -92,7 +92,7 @@ impl<'a> Behaviour<'a> {
             let target = match (ends, gives_up) {
                 (_, true) => BEYOND,
                 (true, _) => ENDING,
-                _ => FIRST_MARKING + self.markings.insert(self.settler.settled(&marking, Some(transition)), id).0,
+                _ => FIRST_MARKING + self.markings.insert(self.settler.settled(&marking, Some(transition)), 0, id).0,
             };
             self.lts.edges.push((FIRST_MARKING + id, self.labels[transition as usize], target));
         }

@@ -1,10 +1,11 @@
 //! Compiles a graph of the `net` metamodel.
 
 use super::valuations::{Declared, Inscription};
-use super::{Labelled, Move, Net, Place, Transition, Watch, arcs};
+use super::{ClockId, Interval, Labelled, Move, Net, Place, Time, Transition, Watch, arcs};
 use crate::data::{Expression, Update, Variable};
 use crate::diagnostic::Result;
 use crate::graph::{Direction, Element, Graph, NodeId, Value};
+use crate::logic::MAX_TIME;
 
 impl Labelled<Element> {
     /// Each place and step is labelled with its node. The graph must conform to its metamodel.
@@ -38,9 +39,13 @@ impl Labelled<Element> {
             arcs(sure.map(|edge| index_of[graph.end(edge, direction.reverse()).index()]))
         };
         let listed = |node, ty, direction| beside(node, ty, direction).into_iter().map(|(id, _)| id).collect();
+        let (unit, timed, mut clocks) = (time_unit(graph)?, metamodel.node_type("Timed").ok(), Vec::new());
         let transition = |&node: &NodeId| {
             let ends = is(node, ends) || is(node, gives_up);
-            Transition {
+            let is_timed = timed.is_some_and(|timed| graph.is_a(node, timed));
+            let delay = if is_timed { interval(graph, node.into(), unit)? } else { Interval::NOW };
+            clocks.extend((delay != Interval::NOW).then_some(delay));
+            Ok(Transition {
                 inputs: beside(node, input, Direction::In),
                 outputs: if ends { arcs([]) } else { beside(node, output, Direction::Out) },
                 ends,
@@ -48,11 +53,15 @@ impl Labelled<Element> {
                 resets: listed(node, resets, Direction::Out),
                 inhibitors: listed(node, inhibits, Direction::In),
                 superiors: listed(node, outranks, Direction::In),
-            }
+                clock: (delay != Interval::NOW).then(|| clocks.len() as ClockId - 1),
+                rank: if is_timed { number(graph, node.into(), "rank") as u32 } else { 0 },
+            })
         };
         let net = Net {
             places: places.iter().map(place).collect(),
-            transitions: transitions.iter().map(transition).collect(),
+            transitions: transitions.iter().map(transition).collect::<Result<_>>()?,
+            clocks,
+            deadline: deadline(graph, unit)?,
             must_stop: !nodes("MustStop")?.is_empty(),
             ..Net::default()
         };
@@ -89,6 +98,37 @@ impl Labelled<Element> {
         }
         Ok(labelled)
     }
+}
+
+/// A metamodel of the user's may lack the type.
+fn all(graph: &Graph, ty: &str) -> impl Iterator<Item = Element> {
+    graph.metamodel().node_type(ty).into_iter().flat_map(|ty| graph.elements_of(ty))
+}
+
+fn number(graph: &Graph, element: Element, attribute: &str) -> i64 {
+    if let Some(&Value::Int(number)) = graph.get(element, attribute) { number } else { 0 }
+}
+
+fn time_unit(graph: &Graph) -> Result<Time> {
+    all(graph, "Scale").try_fold(1, |unit, scale| scaled(graph, scale, number(graph, scale, "unit"), unit))
+}
+
+fn scaled(graph: &Graph, element: Element, time: Time, unit: Time) -> Result<Time> {
+    let time = time.checked_mul(unit).filter(|&time| time <= MAX_TIME);
+    time.ok_or_else(|| graph.error_at(element, "a time is at most 1,000,000,000,000").hint("count in a longer unit"))
+}
+
+fn interval(graph: &Graph, element: Element, unit: Time) -> Result<Interval> {
+    let [earliest, latest] = ["earliest", "latest"].map(|bound| number(graph, element, bound));
+    let latest = (latest >= 0).then(|| scaled(graph, element, latest, unit)).transpose()?;
+    Ok(Interval { earliest: scaled(graph, element, earliest, unit)?, latest })
+}
+
+/// What all of them allow.
+fn deadline(graph: &Graph, unit: Time) -> Result<Option<Interval>> {
+    let all = all(graph, "Deadline").map(|deadline| interval(graph, deadline, unit)).collect::<Result<Vec<_>>>()?;
+    let latest = all.iter().filter_map(|it| it.latest).min();
+    Ok(all.iter().map(|it| it.earliest).max().map(|earliest| Interval { earliest, latest }))
 }
 
 fn declared(graph: &Graph, node: NodeId) -> Result<Declared<Element>> {

@@ -2,16 +2,19 @@
 
 use std::rc::Rc;
 
+use super::classes::{Classes, Opened};
 use super::haste::{hasty_transitions, passing_transitions};
-use super::markings::{Marking, Markings};
-use super::settling::Settler;
+use super::markings::Marking;
 use super::stubborn::Stubborn;
-use super::{Net, PlaceId, TransitionId};
+use super::timed::{Side, Stopwatch, may_lead};
+use super::{Extreme, Net, PlaceId, TransitionId};
 use crate::data::{Expression, Variable};
 use crate::logic::{Formula, Kripke, Moves, SETTLED, STUTTER, Valuation};
 use crate::search::{Limit, Limits, StateId, Step};
 
 const CHECKS_BETWEEN_CLOCK_READS: usize = 256;
+/// A state's flags are this, and the bit of each atom that speaks of the step before it.
+const AT_THE_START: u64 = 1;
 
 /// What an atom means.
 #[derive(Clone, Debug)]
@@ -20,12 +23,17 @@ pub enum Proposition {
     Initial,
     /// The run has ended properly.
     Final,
-    /// One of the transitions is enabled, or one of the places holds a token.
+    /// Nothing is left to happen at once.
+    Stable,
+    /// One of the transitions is enabled, or one of the places holds a token. Both are in order.
     Any { enabled: Vec<TransitionId>, marked: Vec<PlaceId> },
+    /// The last step fired one of these, which are in order.
+    After(Vec<TransitionId>),
     /// It is true of the variables.
     Test(Expression),
 }
 
+#[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub net: &'a Net,
     /// Each with a place for each value. While one has no value, the start is still being chosen.
@@ -38,6 +46,10 @@ pub struct Setting<'a> {
     pub is_prompt: &'a [bool],
     /// By transition: it is no step of the model. Where nothing can interfere with it, it too follows at once.
     pub is_hidden: &'a [bool],
+    /// A state with a token in one of these lies within a step.
+    pub transient: &'a [PlaceId],
+    /// Clocks and ranks play their part.
+    pub keeps_time: bool,
     pub is_fair: bool,
     pub reduce: bool,
     pub limits: Limits,
@@ -55,19 +67,37 @@ impl Setting<'_> {
         }
         values
     }
+
+    fn classes(&self) -> Classes<'_> {
+        let seen = self
+            .propositions
+            .iter()
+            .flat_map(|it| if let Proposition::Any { marked, .. } = it { &marked[..] } else { &[] });
+        let counted: Vec<PlaceId> = seen.chain(self.transient).copied().collect();
+        let (intervals, values) =
+            (self.keeps_time.then_some(&self.net.clocks[..]), Vec::from_iter(self.variable_places()));
+        Classes::new(self.net, intervals, &counted, &values, AT_THE_START)
+    }
+
+    /// The bits of the atoms that say that it has just fired.
+    fn flags_after(&self, transition: TransitionId) -> u64 {
+        let names_it =
+            |it: &Proposition| matches!(it, Proposition::After(all) if all.binary_search(&transition).is_ok());
+        self.propositions.iter().zip(1..).map(|(proposition, atom)| u64::from(names_it(proposition)) << atom).sum()
+    }
 }
 
 pub struct States<'a> {
     setting: &'a Setting<'a>,
     /// By place: the value of a variable that it stands for.
     meanings: Vec<Option<usize>>,
-    settler: Settler<'a>,
+    classes: Classes<'a>,
     stubborn: Stubborn,
+    /// By transition, as are the next two: time and rank do not mind if it goes first.
+    may_lead: Vec<bool>,
     is_passing: Vec<bool>,
-    /// By transition: where it is enabled, no other need be tried.
+    /// Where it is enabled and can come first, no other need be tried.
     is_hasty: Vec<bool>,
-    /// Two places beyond the net's own mark the start and the end.
-    markings: Markings,
     valuations: Vec<Valuation>,
     moves: Vec<Option<Rc<Moves>>>,
     /// In some state, a test has no value.
@@ -79,124 +109,134 @@ pub struct States<'a> {
 impl<'a> States<'a> {
     /// The reduction is one that keeps the truth of this formula.
     pub fn new(setting: &'a Setting<'a>, formula: &Formula) -> Self {
-        let (net, is_passing) = (setting.net, passing_transitions(setting));
-        let settler = Settler::new(net, &[], false).keeping(setting.variable_places());
-        let is_hasty = match setting.reduce && !formula.counts_steps() {
-            true => hasty_transitions(setting, &settler.topology, &is_passing, formula.logic()),
-            false => vec![false; net.transitions.len()],
+        let (net, classes) = (setting.net, setting.classes());
+        let (topology, all) = (&classes.settler.topology, |value| vec![value; net.transitions.len()]);
+        let may_lead = if setting.keeps_time { may_lead(net, topology, &net.clocks) } else { all(true) };
+        let mut is_passing = passing_transitions(setting);
+        for (id, transition) in net.transitions.iter().enumerate() {
+            is_passing[id] &= may_lead[id] && transition.clock.is_none();
+        }
+        let sees_each_step = formula.counts_steps()
+            || !setting.transient.is_empty()
+            || setting.propositions.iter().any(|it| matches!(it, Proposition::Stable | Proposition::After(_)));
+        let is_hasty = match setting.reduce && !sees_each_step {
+            true => hasty_transitions(setting, topology, &is_passing, formula.logic()),
+            false => all(false),
         };
-        let (meanings, markings) = (setting.values_by_place(), Markings::new(net.places.len() + 2));
         let (valuations, moves, has_overflowed, bytes, checks) = Default::default();
         let mut this = Self {
             setting,
-            meanings,
-            settler,
+            meanings: setting.values_by_place(),
+            classes,
             stubborn: Stubborn::new(net, false),
+            may_lead,
             is_passing,
             is_hasty,
-            markings,
             valuations,
             moves,
             has_overflowed,
             bytes,
             checks,
         };
-        let mut start = this.settler.start().to_vec();
-        start.push((this.start_place(), 1));
-        this.add(&start, 0);
+        this.evaluate(0);
         this
     }
 
     pub fn count(&self) -> usize {
-        self.markings.len()
+        self.classes.count()
     }
 
-    fn start_place(&self) -> PlaceId {
-        self.setting.net.places.len() as PlaceId
+    /// The greatest time from a state with the premise, or with none from the start, to the next with the goal.
+    /// The setting must keep time.
+    pub fn longest_wait(&mut self, premise: Option<&Formula>, goal: &Formula) -> Result<Option<Extreme>, Limit> {
+        let mut expanded = 0;
+        while expanded < self.count() {
+            self.moves(expanded as StateId)?;
+            expanded += 1;
+            self.check_limits(self.count(), 0)?;
+        }
+        let holds =
+            |formula: &Formula, state: StateId| self.is_settled(state) && formula.holds_in(self.valuation(state));
+        let is_start = |&state: &StateId| premise.map_or(state == 0, |premise| holds(premise, state));
+        let starts: Vec<StateId> = (0..self.count() as StateId).filter(is_start).collect();
+        let edges = &|state: StateId| self.moves[state as usize].as_ref().map_or(&[][..], |moves| &moves.edges);
+        let stopwatch =
+            Stopwatch { classes: &self.classes, edges, limits: self.setting.limits, max_bytes: Limits::MAX_BYTES };
+        stopwatch.extreme(Side::Most, &starts, |state| holds(goal, state))
     }
 
-    fn end_place(&self) -> PlaceId {
-        self.start_place() + 1
-    }
-
-    /// The net's own part of a marking, and the transitions that it enables.
-    fn open(&mut self, marking: &Marking) -> (Vec<(PlaceId, u32)>, Vec<TransitionId>) {
-        let own: Vec<_> = marking.iter().copied().filter(|&(place, _)| place < self.start_place()).collect();
-        let has_ended = marking.last().is_some_and(|&(place, _)| place == self.end_place());
-        let enabled = if has_ended { Vec::new() } else { self.settler.enabled_in(&own) };
-        (own, enabled)
+    fn is_settled(&self, state: StateId) -> bool {
+        self.valuations[state as usize] >> SETTLED & 1 == 1
     }
 
     /// By variable. None until each has one.
-    fn values(&self, own: &Marking) -> Option<Vec<usize>> {
-        let values = own.iter().filter_map(|&(place, _)| self.meanings[place as usize]);
+    fn values(&self, marking: &Marking) -> Option<Vec<usize>> {
+        let values = marking.iter().filter_map(|&(place, _)| self.meanings[place as usize]);
         Some(values.collect::<Vec<_>>()).filter(|values| values.len() == self.setting.variables.len())
     }
 
-    fn is_start(&self, marking: &Marking) -> bool {
-        marking.last().is_some_and(|&(place, _)| place == self.start_place())
-    }
-
-    fn add(&mut self, marking: &Marking, parent: StateId) -> StateId {
-        let (state, is_new) = self.markings.insert(marking, parent);
-        if is_new {
-            let ((own, enabled), setting) = (self.open(marking), self.setting);
-            let is_within_step = self.rest_of_step(marking, &enabled).is_some();
-            let (values, mut has_overflowed) = (self.values(&own), false);
-            let mut holds = |proposition: &Proposition| match proposition {
-                Proposition::Initial => self.is_start(marking),
+    /// For the newest state.
+    fn evaluate(&mut self, state: StateId) {
+        let (opened, net) = (self.classes.open(state), self.setting.net);
+        let is_within_step = self.rest_of_step(&opened).is_some();
+        let Opened { marking, flags, enabled, .. } = opened;
+        let values = self.values(&marking);
+        let mut valuation = flags & !AT_THE_START | Valuation::from(values.is_some() && !is_within_step) << SETTLED;
+        for (proposition, atom) in self.setting.propositions.iter().zip(1..) {
+            let holds = match proposition {
+                Proposition::Initial => flags & AT_THE_START != 0,
                 Proposition::Test(test) => {
                     let truth = values.as_ref().map(|values| test.evaluate(|variable| values[variable]));
-                    has_overflowed |= truth == Some(None);
+                    self.has_overflowed |= truth == Some(None);
                     truth == Some(Some(true))
                 }
                 Proposition::Final => {
-                    enabled.is_empty() && own.iter().all(|&(place, _)| !setting.net.places[place as usize].waiting)
+                    enabled.is_empty() && marking.iter().all(|&(place, _)| !net.places[place as usize].waiting)
                 }
+                Proposition::Stable => enabled.iter().all(|&id| net.transitions[id as usize].clock.is_some()),
                 Proposition::Any { enabled: wanted, marked } => {
                     enabled.iter().any(|id| wanted.binary_search(id).is_ok())
-                        || own.iter().any(|(place, _)| marked.binary_search(place).is_ok())
+                        || marking.iter().any(|(place, _)| marked.binary_search(place).is_ok())
                 }
+                Proposition::After(_) => continue,
             };
-            let is_settled = values.is_some() && !is_within_step;
-            let atoms = setting
-                .propositions
-                .iter()
-                .zip(1..)
-                .map(|(proposition, atom)| Valuation::from(holds(proposition)) << atom);
-            let valuation = atoms.sum::<Valuation>() | Valuation::from(is_settled) << SETTLED;
-            self.valuations.push(valuation);
-            self.has_overflowed |= has_overflowed;
-            self.moves.push(None);
+            valuation |= Valuation::from(holds) << atom;
         }
-        state
+        self.valuations.push(valuation);
+        self.moves.push(None);
     }
 
-    /// The ways in which a step goes on, if the marking that was last opened lies within one.
-    fn rest_of_step(&mut self, marking: &Marking, enabled: &[TransitionId]) -> Option<Vec<TransitionId>> {
-        let Setting { net, is_prompt, .. } = self.setting;
+    /// The ways in which a step goes on, if the state that was last opened lies within one.
+    fn rest_of_step(&mut self, Opened { marking, flags, possible, .. }: &Opened) -> Option<Vec<TransitionId>> {
+        let Setting { net, is_prompt, transient, .. } = self.setting;
         let waits_at = |id: TransitionId| {
             net.transitions[id as usize].inputs.iter().find(|&&(place, _)| net.places[place as usize].waiting)
         };
-        if let Some(&first) = enabled.iter().find(|&&id| is_prompt[id as usize]) {
-            let options = enabled.iter().copied();
+        if let Some(&first) = possible.iter().find(|&&id| is_prompt[id as usize]) {
+            let options = possible.iter().copied();
             return Some(options.filter(|&id| is_prompt[id as usize] && waits_at(id) == waits_at(first)).collect());
         }
-        let has_moved = !self.is_start(marking);
-        let mut passing = enabled.iter().copied().filter(|&id| has_moved && self.is_passing[id as usize]);
-        passing.find(|&id| self.settler.is_alone(&mut self.stubborn, id)).map(|id| vec![id])
+        let is_transient = !possible.is_empty() && marking.iter().any(|(place, _)| transient.contains(place));
+        let may_pass = |&id: &TransitionId| match is_transient {
+            true => self.may_lead[id as usize] && net.transitions[id as usize].clock.is_none(),
+            false => flags & AT_THE_START == 0 && self.is_passing[id as usize],
+        };
+        let passing =
+            possible.iter().copied().filter(may_pass).find(|&id| self.classes.settler.is_alone(&mut self.stubborn, id));
+        passing.map(|id| vec![id]).or_else(|| is_transient.then(|| possible.clone()))
     }
 
-    /// Of the enabled transitions, those that are tried.
-    fn tried(&mut self, marking: &Marking, enabled: &[TransitionId]) -> Vec<TransitionId> {
-        if let Some(rest) = self.rest_of_step(marking, enabled) {
+    /// Of the possible transitions, those that are tried.
+    fn tried(&mut self, state: StateId, opened: &Opened) -> Vec<TransitionId> {
+        if let Some(rest) = (!self.is_settled(state)).then(|| self.rest_of_step(opened)).flatten() {
             return rest;
         }
         // The first step always changes `Initial`.
-        enabled
-            .iter()
-            .find(|&&id| !self.is_start(marking) && self.is_hasty[id as usize])
-            .map_or_else(|| enabled.to_vec(), |&id| vec![id])
+        let goes_first = |&&id: &&TransitionId| {
+            (opened.flags & AT_THE_START == 0 && self.is_hasty[id as usize] && self.may_lead[id as usize])
+                && self.classes.is_first_in_time(state, opened, id)
+        };
+        opened.possible.iter().find(goes_first).map_or_else(|| opened.possible.clone(), |&id| vec![id])
     }
 }
 
@@ -209,28 +249,25 @@ impl Kripke for States<'_> {
         if let Some(known) = &self.moves[state as usize] {
             return Ok(Rc::clone(known));
         }
-        let (net, marking) = (self.setting.net, self.markings.get(state).to_vec());
-        let (own, enabled) = self.open(&marking);
-        self.markings.check(state, self.setting.limits)?;
-        if enabled.iter().any(|&id| net.transitions[id as usize].gives_up) {
+        let (net, opened) = (self.setting.net, self.classes.open(state));
+        self.classes.check(state, self.setting.limits)?;
+        if opened.possible.iter().any(|&id| net.transitions[id as usize].gives_up) {
             return Err(net.cut_short.unwrap_or(Limit::Depth));
         }
-        let (tried, mut edges) = (self.tried(&marking, &enabled), Vec::new());
-        let is_starting = self.values(&own).is_none();
+        let (tried, mut edges) = (self.tried(state, &opened), Vec::new());
+        let kept = match self.values(&opened.marking) {
+            None => AT_THE_START,
+            Some(_) if self.is_settled(state) => 0,
+            Some(_) => opened.flags & !AT_THE_START,
+        };
         for &id in &tried {
-            let mut next = match net.transitions[id as usize].ends {
-                true => {
-                    let values = own.iter().copied().filter(|&(place, _)| self.meanings[place as usize].is_some());
-                    values.chain([(self.end_place(), 1)]).collect()
-                }
-                false => self.settler.settled(&own, Some(id)).to_vec(),
-            };
-            next.extend(is_starting.then_some((self.start_place(), 1)));
-            edges.push((id, self.add(&next, state)));
+            let (next, is_new) = self.classes.after(state, &opened, id, kept | self.setting.flags_after(id));
+            is_new.then(|| self.evaluate(next));
+            edges.push((id, next));
         }
         edges.extend(edges.is_empty().then_some((STUTTER, state)));
         // Within a step, nothing but the rest of that step can be taken.
-        let possible = if self.valuations[state as usize] >> SETTLED & 1 == 1 { &enabled } else { &tried };
+        let possible = if self.is_settled(state) { &opened.possible } else { &tried };
         let owed: Vec<u32> = possible.iter().filter(|_| self.setting.is_fair).map(|&id| self.group(id)).collect();
         self.bytes += size_of_val(edges.as_slice()) + size_of_val(owed.as_slice()) + 112;
         Ok(Rc::clone(self.moves[state as usize].insert(Rc::new(Moves { edges, owed }))))
@@ -244,7 +281,7 @@ impl Kripke for States<'_> {
         let (limits, checks) = (self.setting.limits, self.checks.replace(self.checks.get() + 1));
         if nodes > limits.max_states {
             Err(Limit::States)
-        } else if bytes + self.bytes + self.markings.bytes() > Limits::MAX_BYTES {
+        } else if bytes + self.bytes + self.classes.bytes() > Limits::MAX_BYTES {
             Err(Limit::Memory)
         } else if checks.is_multiple_of(CHECKS_BETWEEN_CLOCK_READS) && limits.is_late() {
             Err(Limit::Time)

@@ -24,6 +24,8 @@ pub(super) struct Markings {
     counts: Vec<(PlaceId, u32)>,
     /// The one from which each was first reached.
     parents: Vec<StateId>,
+    /// What else tells two states apart.
+    tags: Vec<u32>,
     table: HashTable<StateId>,
     /// By place, the count at which to look for growth next.
     suspicious: Vec<u32>,
@@ -32,8 +34,8 @@ pub(super) struct Markings {
 
 impl Markings {
     pub fn new(places: usize) -> Self {
-        let (counts, parents, table, has_grown) = Default::default();
-        Self { offsets: vec![0], counts, parents, table, suspicious: vec![2; places], has_grown }
+        let (counts, parents, tags, table, has_grown) = Default::default();
+        Self { offsets: vec![0], counts, parents, tags, table, suspicious: vec![2; places], has_grown }
     }
 
     pub fn len(&self) -> usize {
@@ -41,24 +43,37 @@ impl Markings {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(self.counts.as_slice()) + self.len() * size_of::<(usize, StateId)>() + self.table.allocation_size()
+        size_of_val(self.counts.as_slice())
+            + self.len() * size_of::<(usize, StateId, u32)>()
+            + self.table.allocation_size()
     }
 
     pub fn get(&self, id: StateId) -> &Marking {
         &self.counts[self.offsets[id as usize]..self.offsets[id as usize + 1]]
     }
 
-    /// Returns the marking's id, and whether it is new. Ids count up from 0.
-    pub fn insert(&mut self, marking: &Marking, parent: StateId) -> (StateId, bool) {
-        let stored = |&id: &StateId| &self.counts[self.offsets[id as usize]..self.offsets[id as usize + 1]];
-        let hash = |marking: &Marking| FxBuildHasher.hash_one(marking);
-        match self.table.entry(hash(marking), |id| stored(id) == marking, |id| hash(stored(id))) {
+    pub fn parent(&self, id: StateId) -> StateId {
+        self.parents[id as usize]
+    }
+
+    pub fn tag(&self, id: StateId) -> u32 {
+        self.tags[id as usize]
+    }
+
+    /// Returns the state's id, and whether it is new. Ids count up from 0.
+    pub fn insert(&mut self, marking: &Marking, tag: u32, parent: StateId) -> (StateId, bool) {
+        let stored = |&id: &StateId| {
+            (&self.counts[self.offsets[id as usize]..self.offsets[id as usize + 1]], self.tags[id as usize])
+        };
+        let hash = |state: (&Marking, u32)| FxBuildHasher.hash_one(state);
+        match self.table.entry(hash((marking, tag)), |id| stored(id) == (marking, tag), |id| hash(stored(id))) {
             Entry::Occupied(known) => (*known.get(), false),
             Entry::Vacant(free) => {
                 let id = *free.insert(self.parents.len() as StateId).get();
                 self.counts.extend_from_slice(marking);
                 self.offsets.push(self.counts.len());
                 self.parents.push(parent);
+                self.tags.push(tag);
                 for &(place, count) in marking {
                     if count >= self.suspicious[place as usize] && !self.has_grown {
                         self.suspicious[place as usize] = count.saturating_mul(2);
@@ -88,6 +103,9 @@ impl Markings {
         let later = self.get(id);
         let tokens = |place| later.binary_search_by_key(&place, |&(place, _)| place).map_or(0, |at| later[at].1);
         let ancestors = std::iter::successors(Some(id), |&id| (id > 0).then(|| self.parents[id as usize]));
-        ancestors.skip(1).any(|earlier| self.get(earlier).iter().all(|&(place, count)| count <= tokens(place)))
+        ancestors
+            .skip(1)
+            .filter(|&earlier| self.tag(earlier) == self.tag(id))
+            .any(|earlier| self.get(earlier).iter().all(|&(place, count)| count <= tokens(place)))
     }
 }

@@ -3,6 +3,7 @@
 mod analysis;
 mod arcs;
 mod behaviour;
+mod classes;
 mod clearing;
 mod dependence;
 mod from_graph;
@@ -17,6 +18,7 @@ mod ranking;
 mod reduction;
 mod settling;
 mod stubborn;
+mod timed;
 mod token_game;
 mod topology;
 mod valuations;
@@ -29,6 +31,7 @@ pub use analysis::{Analysis, Deadlock, Livelock, Options, Question, analyse, rul
 pub use behaviour::Behaviour;
 pub use kripke::{Proposition, Setting, States};
 pub use pile_up::PileUp;
+pub use timed::{ClockId, Completion, Extreme, Interval, Stretch, Time, schedule};
 pub use valuations::Effect;
 
 use crate::data::Variable;
@@ -50,6 +53,10 @@ pub struct Net {
     pub cut_short: Option<Limit>,
     /// Its tokens are not the model's, so it cannot rule out a pile-up.
     pub hides_pile_ups: bool,
+    /// By clock: how long after its start it fires.
+    pub clocks: Vec<Interval>,
+    /// When a run may end.
+    pub deadline: Option<Interval>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -84,6 +91,10 @@ pub struct Transition {
     /// It fires only while these are empty, and none of its superiors is enabled.
     pub inhibitors: Vec<PlaceId>,
     pub superiors: Vec<TransitionId>,
+    /// A clock runs while a transition that has it is enabled, and starts afresh when one fires. With none, it fires at once.
+    pub clock: Option<ClockId>,
+    /// It does not fire while one of a lower rank that fires at once is enabled. Its clock runs on.
+    pub rank: u32,
 }
 
 /// A net whose parts are labelled with where they came from, such as a place in a text.

@@ -361,6 +361,7 @@ impl<'a> Reducer<'a> {
                 resets: those_kept(&before.resets, 0),
                 inhibitors: those_kept(&before.inhibitors, 0),
                 superiors: those_kept(&before.superiors, places),
+                ..Transition::default()
             });
             self.result.kept.push((index as TransitionId, self.run_of[index]));
         }

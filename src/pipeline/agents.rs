@@ -90,6 +90,7 @@ fn step(Named { id, name, file, line, reason, .. }: Named) -> Step {
         gives: Vec::new(),
         choice: reason,
         sets: Vec::new(),
+        time: None,
     }
 }
 

@@ -2,14 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::fit::{misfit, near_miss};
 use super::lowering::Lowered;
-use super::requirements::{Judged, Ruling, judge};
-use super::witness::{Tracer, Witness};
-use super::{Checked, Finding, FindingKind, Level, Library, Named, Translation, Verdict, feedback};
+use super::witness::Tracer;
+use super::{Checked, Finding, FindingKind, Level, Library, Named, Translation, Verdict};
+use super::{completion, feedback, requirements};
 use crate::diagnostic::{Result, Source};
 use crate::formats::{Ignored, Model};
-use crate::graph::{Element, Graph};
+use crate::graph::Element;
 use crate::logic::Requirement;
 use crate::net::{self, Labelled, Question};
 use crate::pi::{self, Program};
@@ -63,7 +62,7 @@ pub enum Progress<'a> {
 
 #[derive(Clone)]
 pub struct CheckOptions<'a> {
-    /// With none it is `Pi`, unless that route would make a detour through the net.
+    /// With none it is `Pi`, unless that route would make a detour through the net, or only `Net` takes the model.
     pub via: Option<Via>,
     /// The route to take in place of the usual one.
     pub semantics: Option<&'a str>,
@@ -128,22 +127,20 @@ impl CheckOptions<'_> {
 
 /// Finds deadlocks, livelocks, pile-ups and unreachable nodes.
 pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Result<Checked> {
-    let requirements: Vec<&Requirement> =
-        options.requirements.iter().filter(|it| misfit(it, &model).is_none()).collect();
-    let passed_over = options.requirements.iter().filter_map(|it| Some((it, near_miss(it, &model)?)));
-    let passed_over: Vec<String> = passed_over.map(|(it, reason)| not_decided(it, reason.message())).collect();
-    if let Some(first) = requirements.first().filter(|_| options.via == Some(Via::Pi)) {
-        return Err(first
-            .span
-            .error("the route `pi` cannot check a requirement")
-            .hint("leave out --via, or give `--via net`"));
+    let misfits = requirements::first_misfits(&model, options);
+    let asked = options.requirements.iter().zip(&misfits.0).find(|(_, misfit)| misfit.is_none()).map(|(it, _)| it);
+    if let Some(requirement) = asked.filter(|_| options.via == Some(Via::Pi)) {
+        let error = requirement.span.error("the route `pi` cannot check a requirement");
+        return Err(error.hint("leave out --via, or give `--via net`"));
     }
-    let options = &CheckOptions { via: options.via.or(requirements.first().map(|_| Via::Net)), ..options.clone() };
+    let leads_to = |via: Via| library.route_for(&model.graph, via.route(), options.semantics).is_ok();
+    let needs_net = asked.is_some() || options.via.is_none() && !leads_to(Via::Pi) && leads_to(Via::Net);
+    let options = &CheckOptions { via: options.via.or(needs_net.then_some(Via::Net)), ..options.clone() };
     let Model { id, name, kind, mut graph, span, mut ignored } = model;
     let deadline = options.deadline();
     let via = options.via.unwrap_or_default();
     let route = library.route_for(&graph, via.route(), options.semantics)?;
-    let mut checked = Checked::new(span.source.name().to_owned(), id, name, kind, via);
+    let mut checked = Checked { misfits, ..Checked::new(span.source.name().to_owned(), id, name, kind, via) };
     let Some(Lowered { mut translation, via, labelled: lowered }) = Lowered::of(&route, &graph, options, deadline)?
     else {
         checked.undecided.push(format!("all findings: {}", Limit::Time));
@@ -168,14 +165,18 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     checked
         .undecided
         .extend(analysis.undecided.iter().map(|&(question, limit)| format!("{}: {limit}", kind_asked(question))));
-    checked.undecided.extend(passed_over);
-    for requirement in requirements {
-        if options.first && witnesses.iter().any(|witness| options.level(witness.kind) == Level::Fault) {
-            checked.undecided.push(not_decided(requirement, "the check stops at its first fault (--first)"));
-            continue;
+    let mut is_open =
+        analysis.undecided.iter().any(|&(question, _)| options.level(kind_asked(question)) == Level::Fault);
+    match analysis.completion {
+        Some(Ok(found)) => witnesses.extend(completion::record(&tracer, found, &mut checked, options)),
+        Some(Err(limit)) => {
+            checked.undecided.push(format!("best and worst case: {limit}"));
+            is_open |= lowered.net.deadline.is_some();
         }
-        let ruling = judge(&tracer, requirement, options, search.limits)?;
-        witnesses.extend(record(ruling, model, &mut checked, options));
+        None => {}
+    }
+    if asked.is_some() {
+        requirements::judge_all(&tracer, &mut checked, &mut witnesses, options, search.limits);
     }
     witnesses.sort_by_key(|witness| witness.kind);
     let mut findings = feedback::explain(model, &checked, &witnesses, &route, options)?;
@@ -188,30 +189,12 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     }
     let verdict = if findings.iter().any(|finding| finding.level == Level::Fault) {
         Verdict::Fault
-    } else if analysis.undecided.iter().any(|&(question, _)| options.level(kind_asked(question)) == Level::Fault)
-        || checked.requirements.iter().any(|judged| judged.holds.is_none())
-    {
+    } else if is_open || checked.requirements.iter().any(|judged| judged.holds.is_none()) {
         Verdict::Unknown
     } else {
         Verdict::Ok
     };
     Ok(Checked { verdict, findings, marked: options.mark.then_some(graph), fired: translation.fired, ..checked })
-}
-
-fn not_decided(requirement: &Requirement, reason: impl std::fmt::Display) -> String {
-    format!("the requirement \"{}\": {reason}", requirement.name)
-}
-
-/// Returns the findings that it makes.
-fn record(ruling: Ruling<'_>, model: &Graph, checked: &mut Checked, options: &CheckOptions<'_>) -> Vec<Witness> {
-    let Ruling { requirement, holds, mut shown, vacuous, states } = ruling;
-    let witness =
-        shown.take_if(|_| holds == Ok(true)).map(|run| feedback::plain_finding(model, checked, &run, options).trace);
-    checked.states = checked.states.max(states);
-    checked.undecided.extend(holds.err().map(|limit| not_decided(requirement, limit)));
-    let (name, formula) = (requirement.name.clone(), requirement.span.text().to_owned());
-    checked.requirements.push(Judged { name, formula, holds: holds.ok(), witness: witness.unwrap_or_default() });
-    shown.into_iter().chain(vacuous).collect()
 }
 
 pub(super) fn kind_asked(question: Question) -> FindingKind {

@@ -138,7 +138,13 @@ fn lower(sides: &[Side<'_>; 2], options: &CheckOptions<'_>, deadline: Option<Ins
         let has = |side: usize, name: &str| routes[side].has_param(&sides[side].model.graph, name);
         let mut options = CheckOptions { via: sides[side].via, ..options.clone() };
         options.run.params.retain(|(name, _)| has(side, name) || !has(1 - side, name));
-        Lowered::of(&routes[side], &sides[side].model.graph, &options, deadline)
+        let lowered = Lowered::of(&routes[side], &sides[side].model.graph, &options, deadline)?;
+        if lowered.as_ref().is_some_and(|lowered| lowered.labelled.net.is_timed()) {
+            let error =
+                sides[side].model.span.error("`compare` takes no model with times or ranks, nor the workflow reading");
+            return Err(error.hint("`--param time=false` leaves an activity's times out"));
+        }
+        Ok(lowered)
     };
     (0..2).map(lower).collect()
 }

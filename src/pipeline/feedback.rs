@@ -78,7 +78,7 @@ pub(super) fn plain_finding(model: &Graph, about: &Checked, witness: &Witness, o
     let ids = |edges: &[EdgeId]| edges.iter().map(|&edge| id_of(model, edge)).collect();
     let named = |node| Named::of(model, node, about);
     let nodes = witness.nodes.iter().map(|(node, held)| Named { tokens: ids(&held.before), ..named(*node) });
-    let step = |Moment { node, takes, gives, sets }: &Moment| {
+    let step = |Moment { node, takes, gives, sets, time }: &Moment| {
         let ways_out = model.all_edges_at(*node, Direction::Out).filter(|&edge| model.is_line(edge));
         let chose = ways_out.take(gives.len() + 1).any(|edge| !gives.contains(&edge));
         let labels: Vec<String> = gives.iter().filter(|_| chose).flat_map(|&edge| model.label(edge)).collect();
@@ -95,6 +95,7 @@ pub(super) fn plain_finding(model: &Graph, about: &Checked, witness: &Witness, o
             gives: ids(gives),
             choice: labels.join(" "),
             sets: sets.clone(),
+            time: *time,
         }
     };
     let message = match witness.kind {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Fired, Judged, Via};
+use super::{Completion, Fired, Judged, Misfits, Via};
 use crate::diagnostic::Span;
 use crate::graph::{Element, Graph, NodeId, Shape};
+use crate::net::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -65,6 +66,11 @@ pub struct Checked {
     pub findings: Vec<Finding>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requirements: Vec<Judged>,
+    /// For a model in which steps take time, unless no run ends properly.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub completion: Option<Completion>,
+    #[serde(skip)]
+    pub misfits: Misfits,
     /// What was neither found nor ruled out, and why.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub undecided: Vec<String>,
@@ -78,7 +84,7 @@ pub struct Checked {
 impl Checked {
     /// Before anything is known.
     pub(super) fn new(file: String, id: String, name: String, kind: String, via: Via) -> Self {
-        let (states, findings, requirements, undecided, marked, fired) = Default::default();
+        let (states, findings, requirements, completion, misfits, undecided, marked, fired) = Default::default();
         Self {
             file,
             id,
@@ -89,6 +95,8 @@ impl Checked {
             states,
             findings,
             requirements,
+            completion,
+            misfits,
             undecided,
             marked,
             fired,
@@ -130,9 +138,7 @@ impl Finding {
 
     /// The trace in words.
     pub fn steps(&self) -> Vec<String> {
-        let mut steps: Vec<String> = self.trace.iter().map(Step::words).collect();
-        self.repeats_from.into_iter().for_each(|first| steps[first] += " (from here on, again and again)");
-        steps
+        Step::all_words(&self.trace, self.repeats_from)
     }
 }
 
@@ -205,13 +211,28 @@ pub struct Step {
     /// The values that it gives variables. The first step also has those that were chosen at the start.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sets: Vec<Assigned>,
+    /// In a model with times: when it begins, and when it ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<[Time; 2]>,
 }
 
 impl Step {
+    /// For a trace that may come round from some index on.
+    pub fn all_words(trace: &[Self], repeats_from: Option<usize>) -> Vec<String> {
+        let mut steps: Vec<String> = trace.iter().map(Self::words).collect();
+        repeats_from.into_iter().for_each(|first| steps[first] += " (from here on, again and again)");
+        steps
+    }
+
     pub fn words(&self) -> String {
         let words = format!("{} {}", self.path.as_ref().unwrap_or(&self.name), self.choice).trim_end().to_owned();
         let sets: Vec<String> = self.sets.iter().map(|it| format!("{} = {}", it.variable, it.value)).collect();
-        if sets.is_empty() { words } else { format!("{words} {{{}}}", sets.join(", ")) }
+        let words = if sets.is_empty() { words } else { format!("{words} {{{}}}", sets.join(", ")) };
+        match self.time {
+            Some([from, to]) if from < to => format!("{words}, from {from} to {to}"),
+            Some([at, _]) => format!("{words}, at {at}"),
+            None => words,
+        }
     }
 }
 

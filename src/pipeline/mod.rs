@@ -1,8 +1,10 @@
 //! Chains rule sets into routes, checks what they write, and carries the findings back to the model.
 
 mod agents;
+mod atoms;
 mod check;
 mod compare;
+mod completion;
 mod feedback;
 mod findings;
 mod fit;
@@ -14,14 +16,17 @@ mod repair;
 mod requirements;
 mod route;
 mod shelf;
+mod steps;
+mod telling;
 mod transition_graph;
 mod witness;
 
 pub use agents::{AGENT_EXTENSIONS, check_agents};
 pub use check::{CheckOptions, Progress, Via, check};
 pub use compare::{Compared, Equivalence, Observation, Side, compare};
+pub use completion::{Case, Completion};
 pub use findings::{Assigned, Checked, Finding, FindingKind, Level, Named, Step, Verdict};
-pub use fit::Fits;
+pub use fit::Misfits;
 pub use library::Library;
 pub use repair::{Repair, Repaired, repair};
 pub use requirements::Judged;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Assigned;
 use super::witness::Tracer;
 use crate::graph::{EdgeId, Element, NodeId};
-use crate::net::{Effect, Move, PlaceId, TransitionId};
+use crate::net::{Effect, Move, PlaceId, Stretch, Time, TransitionId, schedule};
 
 /// A node that runs, and the edges that lose and get a token by it.
 pub(super) struct Moment {
@@ -18,6 +18,7 @@ pub(super) struct Moment {
     pub takes: Vec<EdgeId>,
     pub gives: Vec<EdgeId>,
     pub sets: Vec<Assigned>,
+    pub time: Option<[Time; 2]>,
 }
 
 #[derive(Clone, Default)]
@@ -38,13 +39,19 @@ struct Playback<'a> {
 }
 
 pub(super) fn moments(tracer: &Tracer<'_>, run: &[TransitionId]) -> Vec<Moment> {
+    timed_moments(tracer, run, Stretch::default())
+}
+
+pub(super) fn timed_moments(tracer: &Tracer<'_>, run: &[TransitionId], stretch: Stretch) -> Vec<Moment> {
+    let net = &tracer.lowered.net;
+    let times = if net.has_durations() || stretch.time > 0 { schedule(net, run, stretch) } else { Vec::new() };
     let mut playback = Playback { tracer, moments: Vec::new(), tokens: FxHashMap::default(), sets: Vec::new() };
-    run.iter().for_each(|&transition| playback.fire(transition as usize));
+    run.iter().enumerate().for_each(|(at, &transition)| playback.fire(transition as usize, times.get(at).copied()));
     playback.moments
 }
 
 impl Playback<'_> {
-    fn fire(&mut self, id: usize) {
+    fn fire(&mut self, id: usize, time: Option<[Time; 2]>) {
         let Tracer { lowered, .. } = self.tracer;
         let (transition, what) = (&lowered.net.transitions[id], lowered.moves[id]);
         let places = transition.inputs.iter().flat_map(|&(place, weight)| (0..weight).map(move |_| place));
@@ -61,6 +68,7 @@ impl Playback<'_> {
                 takes: std::mem::take(&mut shown),
                 gives: Vec::new(),
                 sets: std::mem::take(&mut self.sets),
+                time,
             });
         }
         let latest = self.moments.len().checked_sub(1);

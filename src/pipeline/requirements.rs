@@ -1,19 +1,17 @@
-//! Says what a requirement's names mean in a model's net, and turns its verdict into findings.
+//! Decides requirements on a model's net, and turns their verdicts into findings.
 
-use std::collections::BTreeSet;
-
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::fit::{Meaning, meaning, nodes_at};
-use super::playback::moments;
-use super::witness::{Held, Tracer, Witness};
-use super::{CheckOptions, FindingKind, Step};
-use crate::data::Variable;
-use crate::diagnostic::{Result, Span};
-use crate::graph::{Element, NodeId};
-use crate::logic::{self, Atom, Formula, Logic, Requirement, Run, Sequel};
-use crate::net::{Move, Proposition, Setting, States, Transition, TransitionId};
+use super::atoms::Vocabulary;
+use super::fit::{picks_another, picks_behaviour};
+use super::steps::Steps;
+use super::telling::{late, told, violation};
+use super::witness::{Tracer, Witness};
+use super::{CheckOptions, Checked, FindingKind, Level, Misfits, Step, feedback};
+use crate::diagnostic::Diagnostic;
+use crate::formats::Model;
+use crate::logic::{self, Atom, Formula, Judgement, Logic, Requirement, Run, Sequel};
+use crate::net::{Setting, States, Stretch, Time};
 use crate::search::{Limit, Limits};
 
 /// The answer for one requirement. One that fails is a finding too.
@@ -23,167 +21,165 @@ pub struct Judged {
     pub formula: String,
     /// None at a limit.
     pub holds: Option<bool>,
+    /// For one with `within`: the longest that it takes, if that has a bound.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Time>,
     /// For one that holds because some run exists: that run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub witness: Vec<Step>,
 }
 
-/// What came of a requirement, in the model's elements.
-pub(super) struct Ruling<'a> {
-    pub requirement: &'a Requirement,
-    pub holds: std::result::Result<bool, Limit>,
-    /// If it holds, that is no finding.
-    pub shown: Option<Witness>,
-    pub vacuous: Vec<Witness>,
-    pub states: usize,
+impl Judged {
+    /// For one that holds.
+    pub fn words(&self) -> String {
+        self.time.map_or(self.name.clone(), |time| format!("{} (it takes at most {time})", self.name))
+    }
 }
 
-pub(super) fn judge<'a>(
+/// Before the model is translated, only a path can tell that a requirement is about another.
+pub(super) fn first_misfits(model: &Model, options: &CheckOptions<'_>) -> Misfits {
+    Misfits(options.requirements.iter().map(|requirement| picks_another(requirement, model)).collect())
+}
+
+/// Decides those whose names the model has, and notes why the others do not fit.
+pub(super) fn judge_all(
     tracer: &Tracer<'_>,
-    requirement: &'a Requirement,
+    checked: &mut Checked,
+    witnesses: &mut Vec<Witness>,
     options: &CheckOptions<'_>,
     limits: Limits,
-) -> Result<Ruling<'a>> {
-    let propositions = &requirement.atoms.iter().map(|atom| proposition(tracer, atom)).collect::<Result<Vec<_>>>()?;
-    let (variables, groups) = (&tracer.lowered.variables, &fairness_groups(tracer));
-    let (net, is_prompt) = (&tracer.lowered.net, &prompt_transitions(tracer));
-    let is_hidden = &tracer.lowered.moves.iter().map(|&what| tracer.runner(what).is_none()).collect::<Vec<_>>();
-    let setting = Setting {
-        net,
-        variables,
-        groups,
-        propositions,
-        is_prompt,
-        is_hidden,
-        is_fair: options.fair,
-        reduce: options.reduce,
-        limits,
-    };
-    let mut states = 0;
-    let mut decide = |formula: &Formula| {
-        let mut system = States::new(&setting, formula);
-        let judgement = logic::judge(formula, &mut system);
-        states = states.max(system.count());
-        if system.has_overflowed { Err(Limit::Range) } else { judgement }
-    };
-    let has_one_start =
-        variables.iter().all(|(_, places)| places.iter().any(|&at| net.places[at as usize].initial > 0));
-    let formula = &requirement.formula;
-    let mut judgement = if has_one_start { decide(formula) } else { decide(&formula.at_starts(true)) };
-    if let Some(found) =
-        judgement.as_mut().ok().filter(|found| found.holds && !has_one_start && formula.logic() == Logic::Branching)
-    {
-        found.run = decide(&formula.at_starts(false)).ok().and_then(|from_one| from_one.run);
-    }
-    let holds = judgement.as_ref().map(|judgement| judgement.holds).map_err(|&limit| limit);
-    let premises = requirement.premises.iter().filter(|_| holds == Ok(true));
-    let vacuous = premises.filter(|premise| decide(&premise.occurs).is_ok_and(|found| !found.holds)).map(|premise| {
-        let message = format!("the requirement \"{}\" holds, but `{}` never occurs", requirement.name, premise.text);
-        Witness { message: Some(message), ..Witness::new(FindingKind::Vacuous, Vec::new(), Vec::new()) }
-    });
-    let vacuous = vacuous.collect();
-    let shown = judgement
-        .ok()
-        .filter(|found| !found.holds || found.run.is_some())
-        .map(|found| witness(tracer, requirement, found.run));
-    Ok(Ruling { requirement, holds, shown, vacuous, states })
-}
-
-/// A node runs while it has all that it takes, and one with contents also while its own token is inside.
-fn proposition(tracer: &Tracer<'_>, (atom, span): &(Atom, Span)) -> Result<Proposition> {
-    let (model, lowered) = (tracer.model, tracer.lowered);
-    let variables: Vec<Variable> = lowered.variables.iter().map(|(variable, _)| variable.clone()).collect();
-    let nodes: BTreeSet<NodeId> = match meaning(atom, span, &variables)? {
-        Meaning::Fixed(proposition) => return Ok(proposition),
-        Meaning::Running(path) => nodes_at(model, path).into_iter().collect(),
-    };
-    let frames: BTreeSet<NodeId> =
-        model.nodes().flat_map(|node| model.containers(node)).filter(|node| nodes.contains(node)).collect();
-    let (mut enabled, mut marked) = (Vec::new(), BTreeSet::new());
-    for (id, (transition, &what)) in (0..).zip(lowered.net.transitions.iter().zip(&lowered.moves)) {
-        let Some(node) = tracer.runner(what).filter(|node| nodes.contains(node)) else { continue };
-        enabled.push(id);
-        let is_its_own = |&place: &u32| tracer.elements(lowered.places[place as usize]) == [Element::Node(node)];
-        marked.extend(
-            transition
-                .outputs
-                .iter()
-                .map(|&(place, _)| place)
-                .filter(|place| frames.contains(&node) && is_its_own(place)),
-        );
-    }
-    if enabled.is_empty() && (nodes.is_empty() || !frames.is_empty()) {
-        let error = span.error(format!("`{}` holds nodes, but takes no step of its own", span.text()));
-        return Err(error.hint("name a node in it"));
-    }
-    Ok(Proposition::Any { enabled, marked: marked.into_iter().collect() })
-}
-
-/// A step counts as one whatever the values that it finds, but each result that it can choose counts apart.
-fn fairness_groups(tracer: &Tracer<'_>) -> Vec<u32> {
-    let (mut results, mut firsts) = (FxHashMap::<_, usize>::default(), FxHashMap::default());
-    let instances = (0..).zip(tracer.lowered.origins.iter().zip(&tracer.lowered.net.transitions));
-    let group = |(id, (origin, transition)): (u32, (&u32, &Transition))| {
-        let result = results.entry((*origin, transition.inputs.clone())).or_default();
-        *result += 1;
-        *firsts.entry((*origin, *result)).or_insert(id)
-    };
-    instances.map(group).collect()
-}
-
-/// The choices that a node makes after its step: what is no step, and takes a token that only steps give.
-/// If one option reads a variable or waits for another token, all may come at any later time.
-fn prompt_transitions(tracer: &Tracer<'_>) -> Vec<bool> {
-    let (net, moves) = (&tracer.lowered.net, &tracer.lowered.moves);
-    let mut is_within_step: Vec<bool> = net.places.iter().map(|place| place.initial == 0).collect();
-    for (transition, what) in net.transitions.iter().zip(moves) {
-        let others = if matches!(what, Move::Step(_)) { &transition.inputs } else { &transition.outputs };
-        others.iter().for_each(|&(place, _)| is_within_step[place as usize] = false);
-    }
-    let values: BTreeSet<u32> = tracer.lowered.variables.iter().flat_map(|(_, places)| places).copied().collect();
-    let waits_at = |transition: &Transition| -> Vec<usize> {
-        transition.inputs.iter().map(|&(place, _)| place as usize).filter(|&place| net.places[place].waiting).collect()
-    };
-    for transition in &net.transitions {
-        let waiting = waits_at(transition);
-        if waiting.len() > 1 || transition.inputs.iter().any(|(place, _)| values.contains(place)) {
-            waiting.into_iter().for_each(|place| is_within_step[place] = false);
+) {
+    let (steps, name) = (Steps::of(tracer), checked.name.clone());
+    let vocabulary = Vocabulary::new(tracer, &name, &steps.runners);
+    for (at, requirement) in options.requirements.iter().enumerate() {
+        if checked.misfits.0[at].is_some() {
+            continue;
+        }
+        let meanings: Vec<_> = requirement.atoms.iter().map(|atom| vocabulary.proposition(atom)).collect();
+        let reasons: Vec<&Diagnostic> = meanings.iter().filter_map(|meaning| meaning.as_ref().err()).collect();
+        if let Some(&reason) = reasons.first() {
+            // With some of the names, this behaviour may have been meant.
+            let is_name = |(atom, _): &&(Atom, _)| !matches!(atom, Atom::Initial | Atom::Final | Atom::Stable);
+            if !picks_behaviour(requirement) && reasons.len() < requirement.atoms.iter().filter(is_name).count() {
+                checked.undecided.push(not_decided(requirement, reason.message()));
+            }
+            checked.misfits.0[at] = Some(reason.clone());
+        } else if options.first && witnesses.iter().any(|witness| options.level(witness.kind) == Level::Fault) {
+            checked.undecided.push(not_decided(requirement, "the check stops at its first fault (--first)"));
+        } else {
+            let propositions = &meanings.into_iter().flatten().collect::<Vec<_>>();
+            let (is_fair, reduce) = (options.fair, options.reduce);
+            let setting = Setting { propositions, is_fair, reduce, ..steps.setting(tracer, limits) };
+            witnesses.extend(Judge { tracer, requirement, setting, checked, options }.judge());
         }
     }
-    let is_prompt = |transition: &Transition| matches!(waits_at(transition)[..], [place] if is_within_step[place]);
-    net.transitions.iter().map(is_prompt).collect()
 }
 
-fn witness(tracer: &Tracer<'_>, requirement: &Requirement, run: Option<Run>) -> Witness {
-    let Run { mut steps, mut then } = run.clone().unwrap_or_default();
-    // A cycle is told from a node's step, and not from the choice that ends one.
-    if let Sequel::Repeats(cycle) = &mut then {
-        let is_step = |&id: &TransitionId| tracer.runner(tracer.lowered.moves[id as usize]).is_some();
-        let first = cycle.iter().position(is_step).unwrap_or(0);
-        steps.extend(&cycle[..first]);
-        cycle.rotate_left(first);
+fn not_decided(requirement: &Requirement, reason: impl std::fmt::Display) -> String {
+    format!("the requirement \"{}\": {reason}", requirement.name)
+}
+
+struct Judge<'a> {
+    tracer: &'a Tracer<'a>,
+    requirement: &'a Requirement,
+    setting: Setting<'a>,
+    checked: &'a mut Checked,
+    options: &'a CheckOptions<'a>,
+}
+
+impl Judge<'_> {
+    /// Records the answer, and returns the findings that it makes.
+    fn judge(mut self) -> Vec<Witness> {
+        let Self { tracer, requirement, options, .. } = self;
+        let (name, formula) = (requirement.name.clone(), requirement.span.text().to_owned());
+        let subject = format!("the requirement \"{name}\"");
+        let mut judged = Judged { name, formula, holds: None, time: None, witness: Vec::new() };
+        let failure = self.formula().and_then(|Judgement { holds, run }| match run {
+            run if !holds => Ok(Some(violation(tracer, &subject, run))),
+            Some(run) => {
+                let shown = told(tracer, run, Stretch::default());
+                judged.witness = feedback::plain_finding(tracer.model, self.checked, &shown, options).trace;
+                Ok(None)
+            }
+            None => self.deadline(&subject, &mut judged.time),
+        });
+        judged.holds = failure.as_ref().ok().map(Option::is_none);
+        self.checked.requirements.push(judged);
+        match failure {
+            Ok(None) => self.vacuities(&subject),
+            Ok(Some(violation)) => vec![violation],
+            Err(limit) => {
+                self.checked.undecided.push(not_decided(requirement, limit));
+                Vec::new()
+            }
+        }
     }
-    let cycle = if let Sequel::Repeats(cycle) = &then { cycle.as_slice() } else { &[] };
-    let (trace, before) = (moments(tracer, &[steps.as_slice(), cycle].concat()), moments(tracer, &steps).len());
-    let net = &tracer.lowered.net;
-    let is_stuck = || {
-        let has_ended = steps.last().is_some_and(|&last| net.transitions[last as usize].ends);
-        !has_ended && net.replay(&steps).into_iter().zip(&net.places).any(|(tokens, place)| tokens > 0 && place.waiting)
-    };
-    let how = match then {
-        _ if run.is_none() => "",
-        Sequel::Anything if trace.is_empty() => " at the start",
-        Sequel::Anything => " after these steps",
-        Sequel::Stops if trace.is_empty() => ", since nothing can move at the start",
-        Sequel::Stops if is_stuck() => " on a run that gets stuck",
-        Sequel::Stops => " on a run that ends",
-        Sequel::Repeats(_) => &format!(" on a run that repeats for ever from step {}", before + 1),
-    };
-    let (repeated, mut seen): (BTreeSet<NodeId>, _) =
-        (trace[before..].iter().map(|moment| moment.node).collect(), BTreeSet::new());
-    let nodes = trace.iter().map(|moment| moment.node).filter(|&node| seen.insert(node));
-    let nodes = nodes.map(|node| (node, Held { inside: repeated.contains(&node), ..Held::default() })).collect();
-    let (message, repeats_from) =
-        (format!("the requirement \"{}\" fails{how}", requirement.name), (before < trace.len()).then_some(before));
-    Witness { message: Some(message), repeats_from, ..Witness::new(FindingKind::Violation, nodes, trace) }
+
+    fn search<T>(
+        &mut self,
+        setting: &Setting<'_>,
+        formula: &Formula,
+        ask: impl FnOnce(&mut States<'_>) -> Result<T, Limit>,
+    ) -> Result<T, Limit> {
+        let mut states = States::new(setting, formula);
+        let answer = ask(&mut states);
+        self.checked.states = self.checked.states.max(states.count());
+        if states.has_overflowed { Err(Limit::Range) } else { answer }
+    }
+
+    fn decide(&mut self, formula: &Formula, is_fair: bool, reduce: bool) -> Result<Judgement, Limit> {
+        self.search(&Setting { is_fair, reduce, ..self.setting }, formula, |states| logic::judge(formula, states))
+    }
+
+    /// The order of steps in one instant can tell something about the clocks, and so about what is possible later.
+    /// A reduction of a timed net therefore keeps its runs, but neither their fairness nor their branching.
+    fn decide_as_asked(&mut self, formula: &Formula) -> Result<Judgement, Limit> {
+        let Setting { is_fair, reduce, keeps_time, .. } = self.setting;
+        if keeps_time && reduce && formula.logic() == Logic::Linear {
+            let found = self.decide(formula, false, true)?;
+            if !is_fair || !matches!(found.run, Some(Run { then: Sequel::Repeats(_), .. })) {
+                return Ok(found);
+            }
+        }
+        self.decide(formula, is_fair, reduce && !keeps_time)
+    }
+
+    fn formula(&mut self) -> Result<Judgement, Limit> {
+        let (Setting { net, variables, .. }, formula) = (self.setting, &self.requirement.formula);
+        if variables.iter().all(|(_, places)| places.iter().any(|&at| net.places[at as usize].initial > 0)) {
+            return self.decide_as_asked(formula);
+        }
+        let mut found = self.decide_as_asked(&formula.at_starts(true))?;
+        if found.holds && formula.logic() == Logic::Branching {
+            found.run = self.decide_as_asked(&formula.at_starts(false)).ok().and_then(|from_one| from_one.run);
+        }
+        Ok(found)
+    }
+
+    /// The violation, if the goal can come too late.
+    fn deadline(&mut self, subject: &str, time: &mut Option<Time>) -> Result<Option<Witness>, Limit> {
+        let Some(deadline) = &self.requirement.deadline else { return Ok(None) };
+        let (setting, formula) = (Setting { keeps_time: true, ..self.setting }, &self.requirement.formula);
+        let longest =
+            self.search(&setting, formula, |it| it.longest_wait(deadline.premise.as_ref(), &deadline.goal))?;
+        *time = longest.as_ref().and_then(|longest| longest.time);
+        Ok(longest.and_then(|longest| late(self.tracer, subject, longest, deadline.time)))
+    }
+
+    fn vacuities(&mut self, subject: &str) -> Vec<Witness> {
+        let (requirement, mut reasons) = (self.requirement, Vec::new());
+        for premise in &requirement.premises {
+            if self.decide(&premise.occurs, false, self.setting.reduce).is_ok_and(|found| !found.holds) {
+                reasons.push(format!("`{}` never occurs", premise.text));
+            }
+        }
+        if requirement.deadline.is_some() && !self.setting.net.has_durations() {
+            reasons.push("no action has a time".to_owned());
+        }
+        let warning = |reason| Witness {
+            message: Some(format!("{subject} holds, but {reason}")),
+            ..Witness::new(FindingKind::Vacuous, Vec::new(), Vec::new())
+        };
+        reasons.into_iter().map(warning).collect()
+    }
 }

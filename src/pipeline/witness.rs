@@ -134,6 +134,20 @@ impl Tracer<'_> {
         variables.iter().enumerate().filter_map(|(id, (_, places))| Some(self.assigned(id, value(places)?))).collect()
     }
 
+    /// The net's places of a type, each with its node. A metamodel of the user's may lack the type.
+    pub fn places_of(&self, ty: &str) -> impl Iterator<Item = (PlaceId, Element)> + use<'_> {
+        let ty = self
+            .translated
+            .metamodel()
+            .node_type(ty)
+            .ok()
+            .filter(|&ty| self.translated.elements_of(ty).next().is_some());
+        let labels = (0..).zip(&self.lowered.places).take_while(move |_| ty.is_some());
+        labels.filter_map(move |(place, &label)| {
+            label.zip(ty).filter(|&(it, ty)| self.translated.is_a(it, ty)).map(|it| (place, it.0))
+        })
+    }
+
     /// The elements of the model that a label stands for: those of its own sort if it has any.
     pub fn elements(&self, source: Option<Element>) -> Vec<Element> {
         let Some(source) = source else { return Vec::new() };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::counted;
-use crate::pipeline::{Finding, FindingKind};
+use crate::pipeline::{Finding, FindingKind, Step};
 
 /// A longer run starts with one step that sums up its beginning.
 const MAX_STEPS: usize = 1_000;
@@ -27,21 +27,25 @@ pub(super) struct RunStep<'a> {
 impl<'a> Run<'a> {
     /// None for a finding that no run shows.
     pub fn of(finding: &'a Finding) -> Option<Self> {
-        if matches!(finding.kind, FindingKind::Unreachable | FindingKind::Ignored) || finding.trace.is_empty() {
-            return None;
-        }
+        let has_run = !matches!(finding.kind, FindingKind::Unreachable | FindingKind::Ignored);
+        Self::along(&finding.trace, finding.repeats_from).filter(|_| has_run)
+    }
+
+    /// None for an empty trace.
+    pub fn along(trace: &'a [Step], repeats_from: Option<usize>) -> Option<Self> {
         let ids = |edges: &'a [String]| edges.iter().map(String::as_str).collect();
-        let mut steps = finding.trace.iter().zip(finding.steps()).zip(1..).map(|((step, words), number)| RunStep {
-            number,
-            id: Some(&step.id),
-            words,
-            by: &step.by,
-            takes: ids(&step.takes),
-            gives: ids(&step.gives),
-        });
-        let earlier = finding.trace.len().saturating_sub(MAX_STEPS);
+        let mut steps =
+            trace.iter().zip(Step::all_words(trace, repeats_from)).zip(1..).map(|((step, words), number)| RunStep {
+                number,
+                id: Some(&step.id),
+                words,
+                by: &step.by,
+                takes: ids(&step.takes),
+                gives: ids(&step.gives),
+            });
+        let earlier = trace.len().saturating_sub(MAX_STEPS);
         let summary = (earlier > 0).then(|| summed_up(steps.by_ref().take(earlier)));
-        Some(Self { steps: summary.into_iter().chain(steps).collect() })
+        (!trace.is_empty()).then(|| Self { steps: summary.into_iter().chain(steps).collect() })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Report;
-use crate::pipeline::{Checked, Finding, FindingKind, Listed, Named, Step, Verdict};
+use crate::pipeline::{Checked, Completion, Finding, FindingKind, Listed, Named, Step, Verdict};
 
 const MAX_NODES: usize = 8;
 /// Of the nodes that only follow from a cause.
@@ -33,12 +33,18 @@ pub(super) fn result_lines(checked: &Checked) -> Vec<String> {
     let mut lines =
         vec![format!("{}: {}: {} (via {}, {states})", checked.file, checked.name, checked.verdict, checked.via)];
     for judged in checked.requirements.iter().filter(|judged| judged.holds == Some(true)) {
-        lines.push(format!("  holds: {}", judged.name));
-        add_steps(&mut lines, &judged.witness.iter().map(Step::words).collect::<Vec<_>>());
+        lines.push(format!("  holds: {}", judged.words()));
+        add_steps(&mut lines, &Step::all_words(&judged.witness, None));
     }
     for (finding, results) in causes_first(checked) {
         lines.push(format!("  {}", headline(finding)));
         add_details(&mut lines, &checked.file, finding, results);
+    }
+    for (heading, case) in checked.completion.iter().flat_map(Completion::cases) {
+        lines.push(format!("  {heading}"));
+        if case.time.is_some_and(|time| time > 0) || case.repeats_from.is_some() {
+            add_steps(&mut lines, &Step::all_words(&case.trace, case.repeats_from));
+        }
     }
     lines.extend(checked.undecided.iter().map(|undecided| format!("  not decided: {undecided}")));
     lines
@@ -83,7 +89,8 @@ pub fn caption(checked: &Checked) -> Vec<String> {
         Verdict::Unknown => Some(format!("unknown: {}", checked.undecided.join("; "))),
         Verdict::Fault => None,
     };
-    verdict.into_iter().chain(headlines(checked)).collect()
+    let cases = checked.completion.iter().flat_map(Completion::cases).map(|(heading, _)| heading);
+    verdict.into_iter().chain(headlines(checked)).chain(cases).collect()
 }
 
 /// With no places to tell them apart, those that read the same are given once.

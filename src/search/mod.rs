@@ -104,6 +104,7 @@ pub enum Limit {
     Mobility,
     Range,
     Formula,
+    Timing,
 }
 
 impl fmt::Display for Limit {
@@ -118,6 +119,7 @@ impl fmt::Display for Limit {
             Self::Mobility => "marked agents that pass or make channels are followed for 50,000 states, and their messages are not counted",
             Self::Range => "a run is not followed beyond an overflow",
             Self::Formula => "the formula has too many cases; split it into several",
+            Self::Timing => "a loop's exit is a race, and some timing of the other branches may always lose it",
             Self::Moves => "the steps of one state would take more than 256 MiB",
             Self::Depth => "a run goes deeper than the model was unfolded (--param recursion=N)",
         })

@@ -11,6 +11,7 @@ mod routes;
 mod scale;
 mod shared;
 mod temporal;
+mod timed;
 mod token_game;
 mod variables;
 

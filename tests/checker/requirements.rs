@@ -21,7 +21,7 @@ fn truth(structure: &Structure, formula: &Formula, is_ctl: bool) -> Option<bool>
     if is_ctl { Some(structure.ctl(formula)[0]) } else { structure.ltl(formula) }
 }
 
-fn expect_both_answers(answers: Vec<bool>, least: usize) {
+pub fn expect_both_answers(answers: Vec<bool>, least: usize) {
     let holding = answers.iter().filter(|&&holds| holds).count();
     assert!(holding > least && answers.len() - holding > least, "{holding} of {} hold", answers.len());
 }
@@ -158,7 +158,7 @@ fn verdicts_on_nets_agree_with_and_without_reduction() {
         let proposition = |(atom, _): &(Atom, _)| match atom {
             Atom::Initial => Proposition::Initial,
             Atom::Final => Proposition::Final,
-            Atom::Running(_) | Atom::Test(_) => unreachable!("the formula has only names"),
+            Atom::Running(_) | Atom::Test(_) | Atom::Stable => unreachable!("the formula has only names"),
             Atom::Name(name) => {
                 Proposition::Any { enabled: vec![watched[name.parse::<usize>().unwrap()] as u32], marked: Vec::new() }
             }
@@ -173,6 +173,8 @@ fn verdicts_on_nets_agree_with_and_without_reduction() {
                 propositions,
                 is_prompt,
                 is_hidden: is_prompt,
+                transient: &[],
+                keeps_time: false,
                 is_fair,
                 reduce,
                 limits: Limits::default(),

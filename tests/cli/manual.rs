@@ -68,6 +68,12 @@ fn the_page_on_requirements_works() {
 }
 
 #[test]
+fn the_pages_on_time_and_workflows_work() {
+    assert!(follow(include_str!("../../docs/time.md")) >= 2);
+    assert!(follow(include_str!("../../docs/workflow.md")) >= 2);
+}
+
+#[test]
 fn the_page_on_comparing_works() {
     assert!(follow(include_str!("../../docs/compare.md")) >= 3);
 }

@@ -4,7 +4,7 @@ use super::flow::{Arrow, Flow};
 use super::jumps::Jumps;
 use super::preprocessor::Expanded;
 use super::syntax::{Rule, Statement};
-use super::variables;
+use super::{timing, variables};
 use crate::diagnostic::{Result, Span};
 use crate::formats::Model;
 use crate::formats::activity::{Activity, NodeKind};
@@ -181,6 +181,7 @@ impl<'a> Builder<'a> {
         self.jumps.end(&mut self.flow)?;
         self.jumps.finish(&mut self.flow)?;
         self.flow.groups.finish(&mut self.flow.activity, |node| [node])?;
+        timing::declare(&mut self.flow.activity, body)?;
         let declared = variables::declare(&mut self.flow.activity, body)?;
         variables::answer_tests(&mut self.flow.activity, &self.flow.branches, &declared)?;
         Ok(self.flow.activity.model)

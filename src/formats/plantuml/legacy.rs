@@ -39,6 +39,7 @@ pub(super) fn read(activity: Activity<'_>, body: &Expanded) -> Result<Model> {
         ports[member].nodes().try_for_each(|node| activity.link(node, Link::In, ports[inner].node))?;
     }
     reader.groups.finish(&mut activity, |symbol| ports[symbol].nodes())?;
+    super::timing::declare(&mut activity, body)?;
     super::variables::declare(&mut activity, body)?;
     Ok(activity.model)
 }

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod colours;
+mod directives;
 mod expression;
 mod flow;
 mod groups;
@@ -14,6 +15,7 @@ mod line_ids;
 mod preprocessor;
 mod revise;
 mod syntax;
+mod timing;
 mod variables;
 
 use std::ops::Range;

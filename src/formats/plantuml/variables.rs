@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::line_ids::LineIds;
 use super::preprocessor::Expanded;
 use crate::data::{self, Declaration, Expression, Variable};
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::Result;
 use crate::formats::activity::Activity;
 use crate::graph::{EdgeId, NodeId};
 
@@ -16,7 +16,7 @@ pub(super) type Branches = FxHashMap<NodeId, [Option<EdgeId>; 2]>;
 pub(super) fn declare(activity: &mut Activity<'_>, body: &Expanded) -> Result<Vec<Variable>> {
     let (mut variables, mut ids) = (Vec::new(), LineIds::new(activity.model.span.clone()));
     let has_steps = activity.model.graph.node_count() > 0;
-    for (text, span) in declarations(body).into_iter().filter(|_| has_steps) {
+    for (_, text, span) in body.directives(&["@variable"]).into_iter().filter(|_| has_steps) {
         let Declaration { variable, values, initial } =
             Declaration::parse(text).map_err(|error| error.at(span.clone()))?;
         ids.move_to(&span);
@@ -24,20 +24,6 @@ pub(super) fn declare(activity: &mut Activity<'_>, body: &Expanded) -> Result<Ve
         variables.push(variable);
     }
     Ok(variables)
-}
-
-fn declarations(body: &Expanded) -> Vec<(&str, Span)> {
-    let (mut found, mut offset, mut in_comment) = (Vec::new(), 0, false);
-    for line in body.text().split_inclusive('\n') {
-        let is_hidden = in_comment || line.trim_start().starts_with("/'");
-        in_comment = is_hidden && !line.contains("'/");
-        let comment = line.trim().strip_prefix('\'').filter(|_| !is_hidden).unwrap_or("").trim_start();
-        if let ("@variable", text) = comment.split_once([' ', '\t']).unwrap_or((comment, "")) {
-            found.push((text.trim(), body.span(offset..offset + line.trim_end().len())));
-        }
-        offset += line.len();
-    }
-    found
 }
 
 /// Only its place in the text tells which branch is for "yes". Where the labels do not say it, guards that do

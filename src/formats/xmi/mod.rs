@@ -16,6 +16,7 @@ mod project;
 mod reader;
 mod roles;
 mod signals;
+mod timing;
 mod uml1;
 mod values;
 mod variables;

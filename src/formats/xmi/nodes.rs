@@ -41,6 +41,10 @@ impl<'a> Reader<'a, '_> {
         if kind.is_action() && !effect.is_empty() {
             graph.model.graph.set(id, "effect", &*self.dialect.decoded(&effect))?;
         }
+        if let Some(delay) = (kind == NodeKind::Timer).then(|| self.delay(element)).flatten() {
+            self.bodies[activity].activity.model.graph.set(id, "after", delay.to_string().as_str())?;
+        }
+        let graph = &mut self.bodies[activity].activity;
         if kind == NodeKind::InputPin && values::is_optional(self.document, element) {
             graph.model.graph.set(id, "optional", true)?;
         }

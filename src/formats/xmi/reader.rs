@@ -8,13 +8,13 @@ use super::calls::Body;
 use super::dialect::Dialect;
 use super::places::{Place, Places};
 use super::project::{Located, Part, Project};
-use super::roles::{self, Role};
+use super::roles::Role;
 use super::signals::Signals;
 use super::{drawings, values};
 use crate::diagnostic::Result;
 use crate::formats::activity::{Activity, Degree, Inscription, NodeKind, Vocabulary};
 use crate::formats::xml::{Document, Xml};
-use crate::graph::NodeId;
+use crate::graph::{EdgeId, NodeId};
 
 /// Includes the activities that have no nodes.
 pub(super) fn read_activities<'a>(
@@ -48,6 +48,7 @@ pub(super) fn read_activities<'a>(
         places,
         scope_words: FxHashMap::default(),
         marked_edges: FxHashMap::default(),
+        flows: FxHashMap::default(),
         calls: Vec::new(),
     };
     // An edge may come before its nodes, and so may a group.
@@ -56,7 +57,7 @@ pub(super) fn read_activities<'a>(
     reader.add_links(&others)?;
     reader.add_parameters(&others)?;
     reader.add_variables(&others)?;
-    reader.apply_stereotypes()?;
+    reader.add_timing(&others)?;
     Ok(reader.bodies)
 }
 
@@ -76,7 +77,7 @@ pub(super) struct Reader<'a, 'p> {
     pub signals: &'p mut Signals,
     pub places: Places<'a>,
     pub bodies: Vec<Body<'a>>,
-    /// By the index of the element, as are the next four.
+    /// By the index of the element, as are the next five.
     pub nodes: Vec<Option<Node<'a>>>,
     degrees: OnceCell<Vec<Degree>>,
     /// For Visual Paradigm, which types all its control nodes as pseudostates.
@@ -85,6 +86,8 @@ pub(super) struct Reader<'a, 'p> {
     pub scope_words: FxHashMap<usize, [FxHashSet<&'a str>; 2]>,
     /// The attributes to switch on, for the edges that a decision or a region names.
     marked_edges: FxHashMap<usize, Vec<&'static str>>,
+    /// For an edge that has become a flow: its activity, and that flow.
+    pub flows: FxHashMap<usize, (usize, EdgeId)>,
     /// Each with the activity that it calls.
     pub calls: Vec<(Xml<'a>, Located<'a>)>,
 }
@@ -122,7 +125,7 @@ impl<'a> Reader<'a, '_> {
         match self.places.of(element) {
             Place { role: Role::Node | Role::Pin, activity: Some(activity) } => self.add_node(element, activity)?,
             Place { role: Role::Group, .. } => self.mark_edges(element, "interruptingEdge", "interrupts"),
-            Place { role: Role::Unknown, .. } => {
+            Place { role: Role::Unknown, .. } if element.uml_type() != Some("DurationConstraint") => {
                 self.ignore(element, format!("`<{}>` has no meaning here, and is left out", element.tag()));
             }
             _ => {}
@@ -158,6 +161,7 @@ impl<'a> Reader<'a, '_> {
             carries_data: edge.uml_type() == Some("ObjectFlow"),
         };
         let flow = activity.add_flow([from.id, to.id], written, edge.origin())?;
+        self.flows.insert(edge.index, (from.activity, flow));
         let marks = self.marked_edges.get(&edge.index).into_iter().flatten().copied();
         let mut marks = marks.chain(edge.reference("interrupts").map(|_| "interrupts"));
         marks.try_for_each(|attribute| activity.model.graph.set(flow, attribute, true))
@@ -180,20 +184,5 @@ impl<'a> Reader<'a, '_> {
     /// A stereotype is applied by an element after the model, whose `base_` attribute points into it.
     pub fn stereotyped(&self, application: Xml<'a>) -> Option<Xml<'a>> {
         self.document.find(application.attributes().find(|(key, _)| key.starts_with("base_"))?.1)
-    }
-
-    fn apply_stereotypes(&mut self) -> Result<()> {
-        for application in self.document.root.children().filter(|&it| roles::is_behavioural_stereotype(it)) {
-            let Some(base) = self.stereotyped(application) else { continue };
-            let pin = self.nodes[base.index].filter(|node| node.kind == NodeKind::InputPin);
-            // Such a pin keeps its last value from one run to the next, so its action need not wait for one.
-            if let Some(pin) = pin.filter(|_| application.local_tag() == "bufferd") {
-                self.bodies[pin.activity].activity.model.graph.set(pin.id, "optional", true)?;
-            } else if let Some(activity) = self.places.of(base).activity {
-                let message = format!("the stereotype «{}» is not honoured", application.local_tag());
-                self.bodies[activity].activity.ignore(application.origin(), message);
-            }
-        }
-        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use super::text::causes_first;
 use super::{Report, counted};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::draw::{self, Picture};
-use crate::pipeline::{Checked, Finding, Named, Verdict};
+use crate::pipeline::{Checked, Completion, Finding, Named, Verdict};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -30,6 +30,14 @@ struct ModelView<'a> {
     checked: &'a Checked,
     diagram: String,
     findings: Vec<FindingView<'a>>,
+    answers: Vec<AnswerView<'a>>,
+}
+
+/// What is worth knowing, and is no finding: a requirement that holds, or a time.
+struct AnswerView<'a> {
+    heading: &'static str,
+    words: String,
+    run: Option<RunView<'a>>,
 }
 
 struct FindingView<'a> {
@@ -57,6 +65,18 @@ pub fn check_html(report: &Report) -> Result<String> {
     page.render().map_err(|error| Diagnostic::new(format!("cannot write the report: {error}")))
 }
 
+impl<'a> RunView<'a> {
+    fn of(checked: &Checked, outcome: String, run: Run<'a>) -> Self {
+        let sequence = Sequence::ending_in(checked, outcome, &run);
+        let (svg, plantuml) = (sequence.svg().to_string(), sequence.plantuml());
+        Self { run, svg, plantuml }
+    }
+
+    fn length(&self) -> String {
+        counted(self.run.steps.last().map_or(0, |step| step.number), "step")
+    }
+}
+
 impl<'a> ModelView<'a> {
     fn of(checked: &'a Checked) -> Self {
         let diagram = checked.marked.as_ref().map(|graph| draw::svg(&[Picture { title: "", caption: &[], graph }]));
@@ -64,18 +84,25 @@ impl<'a> ModelView<'a> {
             let causes = finding.nodes.iter().take_while(|node| !node.follows).count();
             let (open_nodes, folded_nodes) =
                 finding.nodes.split_at(causes.clamp(1, MAX_OPEN_NODES).min(finding.nodes.len()));
-            let run = (at < MAX_RUNS).then(|| Run::of(finding)).flatten().map(|run| {
-                let sequence = Sequence::of(checked, finding, &run);
-                let (svg, plantuml) = (sequence.svg().to_string(), sequence.plantuml());
-                RunView { run, svg, plantuml }
-            });
+            let run = (at < MAX_RUNS).then(|| Run::of(finding)).flatten();
+            let run = run.map(|run| RunView::of(checked, format!("{}: {}", finding.kind, finding.message), run));
             FindingView { finding, open_nodes, folded_nodes, results, run }
         });
-        Self { checked, diagram: diagram.unwrap_or_default(), findings: findings.collect() }
+        let holding = checked.requirements.iter().filter(|judged| judged.holds == Some(true));
+        let holding = holding.map(|judged| ("Holds", judged.words(), Run::along(&judged.witness, None)));
+        let cases = checked.completion.iter().flat_map(Completion::cases);
+        let cases = cases.map(|(words, case)| ("Time", words, Run::along(&case.trace, case.repeats_from)));
+        let answers = holding.chain(cases).map(|(heading, words, run)| AnswerView {
+            heading,
+            run: run.map(|run| RunView::of(checked, words.clone(), run)),
+            words,
+        });
+        Self { checked, diagram: diagram.unwrap_or_default(), findings: findings.collect(), answers: answers.collect() }
     }
 
-    fn has_runs(&self) -> bool {
-        self.findings.iter().any(|finding| finding.run.is_some())
+    /// In the order of the page.
+    fn runs(&self) -> Vec<&RunView<'a>> {
+        self.findings.iter().flat_map(|it| &it.run).chain(self.answers.iter().flat_map(|it| &it.run)).collect()
     }
 
     /// How many findings there are of each kind.

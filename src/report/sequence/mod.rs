@@ -35,6 +35,10 @@ struct Message {
 
 impl<'a> Sequence<'a> {
     pub fn of(checked: &'a Checked, finding: &Finding, run: &'a Run<'a>) -> Self {
+        Self::ending_in(checked, format!("{}: {}", finding.kind, finding.message), run)
+    }
+
+    pub fn ending_in(checked: &'a Checked, outcome: String, run: &'a Run<'a>) -> Self {
         let has_partitions = run.steps.iter().any(|step| !step.by.is_empty());
         let nobody = if has_partitions { "(no partition)" } else { &checked.name };
         let (mut lifelines, mut by_name, mut rows) = (Vec::new(), FxHashMap::default(), Vec::<Row<'_>>::new());
@@ -61,7 +65,7 @@ impl<'a> Sequence<'a> {
             step.gives.iter().for_each(|edge| givers.entry(edge).or_default().push_back(rows.len()));
             rows.push(Row { step, lifeline, messages });
         }
-        Self { title: checked.name.clone(), lifelines, rows, outcome: format!("{}: {}", finding.kind, finding.message) }
+        Self { title: checked.name.clone(), lifelines, rows, outcome }
     }
 }
 

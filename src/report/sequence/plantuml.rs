@@ -32,7 +32,7 @@ impl Sequence<'_> {
 /// Text in which neither the preprocessor nor the markup finds anything. Markup needs a sign that is doubled
 /// or starts a word, so a common one may stay where it follows a letter.
 fn plain(text: &str) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = crate::graph::single_spaced(text);
     let (mut plain, mut before) = (String::new(), ' ');
     for c in text.chars().filter(|c| !c.is_control()) {
         if c.is_alphanumeric() || " ,?()".contains(c) || ".:-_".contains(c) && before.is_alphanumeric() {

@@ -57,7 +57,7 @@ impl Grammar {
 }
 
 fn one_line(code: &str) -> String {
-    code.split_whitespace().collect::<Vec<_>>().join(" ")
+    crate::graph::single_spaced(code)
 }
 
 impl<'a> Sketcher<'a> {
