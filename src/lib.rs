@@ -51,6 +51,7 @@ pub mod pipeline;
 pub mod report;
 pub mod rewrite;
 pub mod search;
+mod xml_text;
 
 /// For a host that gives scripts functions of its own.
 pub use rhai;

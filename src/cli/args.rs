@@ -48,7 +48,7 @@ pub enum Verb {
     /// Start, inspect and debug rule sets
     #[command(subcommand)]
     Rules(Rules),
-    /// Write a model as RON, JSON, GraphML, DOT, SVG or PNG
+    /// Write a model as RON, JSON, GraphML, PNML, DOT, SVG or PNG
     #[command(after_help = "Example: regraft convert order.uml -o order.ron")]
     Convert(Convert),
 }
@@ -234,7 +234,7 @@ pub struct Rewrite {
     /// A folder, a file, or the name of a shipped rule set
     #[arg(value_name = "RULES")]
     pub rule_set: PathBuf,
-    /// Write the graph (.svg, .png, .dot, .ron, .json, .graphml), the steps (.html), or the emitted text (any other name)
+    /// Write the graph (.svg, .png, .dot, .ron, .json, .graphml, .pnml), the steps (.html), or the emitted text (any other name)
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     #[arg(long, default_value = "text")]
@@ -367,7 +367,7 @@ pub struct Why {
 #[derive(clap::Args)]
 pub struct Convert {
     pub model: PathBuf,
-    /// A .ron, .json, .graphml, .dot, .svg or .png file [default: RON on standard output]
+    /// A .ron, .json, .graphml, .pnml, .dot, .svg or .png file [default: RON on standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     /// The metamodel of a file that names none, such as plain EMF XMI

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use regraft::diagnostic::{Diagnostic, Result};
 use regraft::draw::{self, Picture};
 use regraft::formats::{self, Model};
+use regraft::graph::Graph;
 use regraft::pipeline::Library;
+use regraft::rewrite::RunOptions;
 
 use super::Status;
 
@@ -47,6 +49,13 @@ pub fn graphs(file: &Path, pictures: Vec<(&str, Picture<'_>)>) -> Result<Vec<u8>
         _ => Err(Diagnostic::new(format!("{} can hold one model, and there are {}", file.display(), pictures.len()))
             .hint("pick one with --only")),
     }
+}
+
+/// A net, or the net of a model, as the route `pnml` writes it.
+pub fn pnml(library: &Library, name: &str, graph: &Graph) -> Result<String> {
+    let route = library.route_for(graph, "pnml", None)?;
+    let options = RunOptions { params: vec![("name".to_owned(), name.to_owned())], ..RunOptions::default() };
+    Ok(route.translate(graph.clone(), &options, &|_, _| {})?.emitted.text().to_owned())
 }
 
 /// Pictures in the format that a file's name asks for, in rows of this many.

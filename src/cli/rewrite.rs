@@ -110,6 +110,9 @@ pub fn rewrite(args: &Rewrite) -> Result<()> {
                 let picture = Picture { title: &model.name, caption: &[], graph: &outcome.graph };
                 output::write(file, output::graphs(file, vec![(&model.id, picture)])?)?;
             }
+            "pnml" if outcome.emitted.text().is_empty() => {
+                output::write(file, output::pnml(&library, &model.name, &outcome.graph)?)?;
+            }
             _ if outcome.emitted.text().is_empty() => {
                 return Err(Diagnostic::new(format!("the rules emit no text to write to {}", file.display()))
                     .hint("for the graph, end the name in .svg, .dot, .ron, .json or .graphml"));

@@ -34,7 +34,7 @@ pub fn translate(args: &Translate) -> Result<()> {
 }
 
 pub fn convert(args: &Convert) -> Result<()> {
-    output::expect_formats(&args.output, &[GRAPH_FORMATS.as_slice(), &["json"]].concat())?;
+    output::expect_formats(&args.output, &[GRAPH_FORMATS.as_slice(), &["json", "pnml"]].concat())?;
     let mut library = Library::new(&args.common.rules)?;
     if args.model.with_file_name("metamodel.ron").is_file() {
         args.model.parent().into_iter().try_for_each(|folder| library.add_folder(folder))?;
@@ -47,6 +47,10 @@ pub fn convert(args: &Convert) -> Result<()> {
     let mut models = models.into_iter().map(admit).collect::<Result<Vec<_>>>()?;
     add_layout(models.iter_mut().map(|model| &mut model.graph));
     let render = |file: &Path| {
+        if output::extension(file) == "pnml" {
+            let model = args.common.select_one(&args.model, models.clone())?;
+            return output::pnml(&library, &model.name, &model.graph).map(String::into_bytes);
+        }
         output::graphs(
             file,
             models

@@ -1,5 +1,5 @@
-//! Builds a graph of any metamodel, for the readers of RON, JSON, GraphML and EMF. Each error points
-//! at the word that caused it.
+//! Builds a graph of any metamodel, for the readers of RON, JSON, GraphML, PNML and EMF. Each error
+//! points at the word that caused it.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -55,6 +55,10 @@ impl Builder {
         &self.graph
     }
 
+    pub fn graph_mut(&mut self) -> &mut Graph {
+        &mut self.graph
+    }
+
     pub fn metamodel(&self) -> &Arc<Metamodel> {
         self.graph.metamodel()
     }
@@ -69,8 +73,12 @@ impl Builder {
         ty.blame(self.metamodel().edge_type(&ty.text).and_then(|ty| self.graph.add_edge(from, ty, to))).map(Into::into)
     }
 
+    pub fn find_node(&self, id: &str) -> Option<NodeId> {
+        self.by_id.get(id)?.as_node()
+    }
+
     pub fn node(&self, id: &Word<'_>) -> Result<NodeId> {
-        self.by_id.get(&*id.text).and_then(|element| element.as_node()).ok_or_else(|| {
+        self.find_node(&id.text).ok_or_else(|| {
             let nodes = self.by_id.iter().filter(|(_, element)| element.as_node().is_some());
             id.span.error(format!("unknown node `{}`", id.text)).suggest(&id.text, nodes.map(|(id, _)| id.as_str()))
         })

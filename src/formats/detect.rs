@@ -9,8 +9,8 @@ use super::json;
 use super::xmi::EXPORT_HINT;
 use crate::diagnostic::{Diagnostic, Result, Source};
 
-const EXTENSIONS: [&str; 13] =
-    ["uml", "xmi", "xml", "mdxml", "mdzip", "puml", "plantuml", "pu", "wsd", "txt", "ron", "json", "graphml"];
+const EXTENSIONS: [&str; 14] =
+    ["uml", "xmi", "xml", "mdxml", "mdzip", "puml", "plantuml", "pu", "wsd", "txt", "ron", "json", "graphml", "pnml"];
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
@@ -42,13 +42,13 @@ pub fn is_model_file(path: &Path, contents: impl FnOnce() -> Result<Vec<u8>>) ->
     if !EXTENSIONS.contains(&extension.as_str()) || lower(path.file_stem()) == "readme" {
         return false;
     }
-    let Some(Ok(bytes)) = (extension != "uml" && extension != "mdzip").then(contents) else { return true };
+    let Some(Ok(bytes)) = (!["uml", "mdzip", "pnml"].contains(&extension.as_str())).then(contents) else { return true };
     let (text, ..) = UTF_8.decode(&bytes);
     match Format::of(&text) {
         Some(Format::Xml) if text.contains("<graphml") => {
             [r#"attr.name="metamodel""#, r#"attr.name="type""#].iter().any(|key| text.replace('\'', "\"").contains(key))
         }
-        Some(Format::Xml) => ["xmlns:uml", "xmlns:UML", "<XMI"].iter().any(|sign| text.contains(sign)),
+        Some(Format::Xml) => ["xmlns:uml", "xmlns:UML", "<XMI", "<pnml"].iter().any(|sign| text.contains(sign)),
         Some(Format::PlantUml) => text.split(['\n', '\r']).any(|line| after_keyword(line, "@startuml").is_some()),
         Some(Format::Ron) => true,
         Some(Format::Json) => json::is_a_model(&text),
@@ -79,8 +79,7 @@ fn ron_struct_name(mut text: &str) -> Option<&str> {
 }
 
 pub(super) fn unknown_format(source: &Arc<Source>) -> Diagnostic {
-    const FORMATS: &str =
-        "a model is XMI, GraphML, JSON, PlantUML between `@startuml` and `@enduml`, or RON that starts with `Model(`";
+    const FORMATS: &str = "a model is XMI, GraphML, PNML, JSON, PlantUML between `@startuml` and `@enduml`, or RON that starts with `Model(`";
     let (name, text) = (source.name(), source.text().trim_start());
     match ron_struct_name(text) {
         _ if text.is_empty() => Diagnostic::new(format!("{name} is empty")).hint(FORMATS),

@@ -12,6 +12,7 @@ mod graphml;
 mod ids;
 mod json;
 mod plantuml;
+mod pnml;
 mod revise;
 mod ron;
 mod splice;
@@ -88,6 +89,7 @@ fn read_xml(source: &Arc<Source>, metamodels: Metamodels<'_>) -> Result<Vec<Mode
     let tree = xml::parse(source)?;
     match tree.root() {
         root if root.local_tag() == "graphml" => graphml::read(root, metamodels),
+        root if root.local_tag() == "pnml" => pnml::read(root, metamodels),
         root if xmi::is_plain_emf(root) => Ok(vec![emf::read(root, metamodels)?]),
         _ => xmi::read(&[tree], metamodels),
     }

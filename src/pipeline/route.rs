@@ -9,7 +9,7 @@ use super::shelf::Part;
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::graph::{Graph, Value};
 use crate::notation::{self, Entries, Located, Name};
-use crate::rewrite::{Emitted, Grammar, Outcome, Run, RunOptions};
+use crate::rewrite::{Conformance, Emitted, Grammar, Outcome, Run, RunOptions};
 
 #[derive(Deserialize)]
 #[serde(rename = "Route", deny_unknown_fields)]
@@ -173,6 +173,8 @@ impl Route<'_> {
         self.check_params(&graph, options)?;
         let (unfold, passes) =
             (self.grammars(&self.manifest.unfold, &graph)?, self.grammars(&self.manifest.passes, &graph)?);
+        // A pass checks what it is given, and with none the model would go unchecked.
+        let graph = if passes.is_empty() { Conformance::new(graph.metamodel())?.admit(graph)? } else { graph };
         let start =
             Translation { graph, emitted: Emitted::default(), fired: Vec::new(), unfolded: None, took_detour: false };
         let mut translation = self.apply(&unfold, start, options, progress)?;

@@ -1,6 +1,5 @@
 //! Graphs of any metamodel as GraphML.
 
-mod escape;
 mod reader;
 mod writer;
 

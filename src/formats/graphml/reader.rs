@@ -3,13 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::TYPE_KEY;
-use super::escape::unescape;
 use crate::diagnostic::Result;
 use crate::formats::builder::{Builder, Word, check_version};
 use crate::formats::ids::used_twice;
 use crate::formats::xml::Xml;
 use crate::formats::{Metamodels, Model};
 use crate::graph::Element;
+use crate::xml_text::unescape;
 
 pub fn read(root: Xml<'_>, metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
     allow_children(root, &["key", "graph"])?;

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::TYPE_KEY;
-use super::escape::{content, token};
 use crate::formats::ids::Ids;
 use crate::formats::json;
 use crate::graph::{Element, Graph, Kind, Value};
 use crate::notation::FORMAT_VERSION;
+use crate::xml_text::{content, token};
 
 const HEAD: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"

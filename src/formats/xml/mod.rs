@@ -1,4 +1,4 @@
-//! XML as a tree of elements with their places, for UML, EMF and GraphML.
+//! XML as a tree of elements with their places, for UML, EMF, GraphML and PNML.
 
 mod links;
 mod parser;

@@ -20,6 +20,14 @@ pub(super) fn add_changes(module: &mut Module) {
     };
     function("add_node").set_into_module(module, move |ty: &str| add_node(ty, None));
     function("add_node").set_into_module(module, move |ty: &str, from: Element| add_node(ty, Some(from)));
+    function("add_node").set_into_module(module, |ty: &str, parts: Array| {
+        let parts: Option<Vec<Element>> = parts.into_iter().map(Dynamic::try_cast).collect();
+        write(|world| {
+            let parts = parts.ok_or_else(|| Diagnostic::new("a node is made from an array of elements"))?;
+            let made = world.add_node(world.graph.metamodel().node_type(ty)?)?;
+            Ok(parts.into_iter().fold(made.into(), |made, part| world.link(made, Some(part))))
+        })
+    });
 
     let add_edge = |source, ty: &str, target, from: Option<Element>| {
         let (source, target) = (node(source)?, node(target)?);

@@ -12,6 +12,7 @@ use super::values::{to_dynamic, to_value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::graph::{Direction, EdgeId, Element, Graph, Metamodel, NodeId, Text, Value};
 use crate::rewrite::world::World;
+use crate::xml_text;
 
 pub(super) const GLOBALS: [&str; 2] = ["params", "vars"];
 pub(super) const TRACE_READERS: [&str; 3] = ["made_from", "made_by", "originals"];
@@ -274,6 +275,7 @@ fn add_text(module: &mut Module) {
         let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         words.collect::<Vec<_>>().join("_")
     });
+    function("xml").set_into_module(module, |text: &str| xml_text::value(text));
     function("join").set_into_module(module, |items: &mut Array, separator: &str| {
         if separator.len().saturating_mul(items.len()) > super::MAX_STRING_BYTES {
             return Err(Box::new(EvalAltResult::ErrorDataTooLarge("Length of string".into(), Position::NONE)));

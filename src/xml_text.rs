@@ -1,17 +1,22 @@
-//! GraphML's ids are name tokens, and XML has no way to write most control characters. What does not
+//! Any text in XML. Ids are name tokens, and XML has no way to write most control characters. What does not
 //! fit is written as `_x0020_`, as SQL/XML does.
 
 use std::borrow::Cow;
 
 /// For an id or a name.
-pub(super) fn token(text: &str) -> String {
+pub fn token(text: &str) -> String {
     escape(text, |c| c.is_ascii_alphanumeric() || "._-:".contains(c))
 }
 
 /// For the content of an element. A parser would turn a bare carriage return into a line feed.
-pub(super) fn content(text: &str) -> String {
+pub fn content(text: &str) -> String {
     let text = escape(text, |c| matches!(c, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..));
     quick_xml::escape::partial_escape(text).replace('\r', "&#13;")
+}
+
+/// For that, or the value of an attribute, in which a parser would turn tabs and line feeds into spaces.
+pub fn value(text: &str) -> String {
+    content(text).replace('"', "&quot;").replace('\'', "&apos;").replace('\t', "&#9;").replace('\n', "&#10;")
 }
 
 fn escape(text: &str, is_allowed: impl Fn(char) -> bool) -> String {
@@ -32,7 +37,7 @@ fn digits(text: &str) -> Option<&str> {
     (count >= 4).then(|| &rest[..count])
 }
 
-pub(super) fn unescape(mut text: &str) -> Cow<'_, str> {
+pub fn unescape(mut text: &str) -> Cow<'_, str> {
     if !text.contains("_x") {
         return text.into();
     }
