@@ -8,6 +8,8 @@ mod emf;
 mod interchange;
 #[path = "formats/plantuml.rs"]
 mod plantuml;
+#[path = "formats/pnml.rs"]
+mod pnml;
 #[path = "formats/ron.rs"]
 mod ron;
 #[path = "formats/xmi.rs"]
@@ -36,9 +38,14 @@ static LIBRARY: LazyLock<Arc<Metamodel>> = LazyLock::new(|| {
     Metamodel::parse(&Source::new("metamodel.ron", include_str!("fixtures/library-metamodel.ron"))).unwrap()
 });
 
+static NET: LazyLock<Arc<Metamodel>> = LazyLock::new(|| {
+    Metamodel::parse(&Source::new("metamodel.ron", include_str!("../rules/net/metamodel.ron"))).unwrap()
+});
+
 fn metamodels(names: &[&str]) -> Result<Arc<Metamodel>> {
     match names {
         ["activity"] => Ok(Arc::clone(&ACTIVITY)),
+        ["net"] => Ok(Arc::clone(&NET)),
         [] | ["library"] => Ok(Arc::clone(&LIBRARY)),
         _ => Err(Diagnostic::new(format!("unknown metamodel {names:?}"))),
     }

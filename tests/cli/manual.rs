@@ -73,6 +73,11 @@ fn the_page_on_comparing_works() {
 }
 
 #[test]
+fn the_page_on_nets_works() {
+    assert!(follow(include_str!("../../docs/nets.md")) >= 4);
+}
+
+#[test]
 fn the_pi_page_works() {
     assert!(follow(include_str!("../../docs/pi.md")) >= 5);
 }

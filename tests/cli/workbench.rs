@@ -189,7 +189,19 @@ fn the_shipped_rules_and_the_examples_have_no_warning() {
     let desk = Desk::new();
     let examples =
         ["sierpinski", "priorities", "mutex-sts", "mutex-alap", "philosophers", "class2sql", "activity-interpreter"];
-    let shipped = ["normalize", "ad2net", "ad2pi", "paper", "informal", "explain", "colour"].map(String::from);
+    let shipped = [
+        "normalize",
+        "ad2net",
+        "ad2pi",
+        "paper",
+        "informal",
+        "explain",
+        "colour",
+        "explain-net",
+        "net2pnml",
+        "optimize",
+    ]
+    .map(String::from);
     for rules in shipped.into_iter().chain(examples.map(|example| format!("examples/{example}"))) {
         let ran = desk.run(&format!("rules lint {rules}"));
         assert_eq!(ran.status, 0, "{rules}: {}", ran.transcript());

@@ -3,7 +3,7 @@
 pub mod cases;
 mod comparison;
 mod game;
-mod generate;
+pub mod generate;
 pub mod model;
 
 use std::collections::{BTreeSet, HashMap};
