@@ -7,6 +7,9 @@ use super::labels::{label, number, text};
 use super::reader::Reader;
 use crate::diagnostic::Result;
 
+/// As many as the search takes.
+const MAX_LEVELS: usize = 9;
+
 pub(super) fn add(reader: &mut Reader<'_>) -> Result<()> {
     let mut levels = BTreeMap::<Option<i64>, Vec<_>>::new();
     for &(transition, element) in &reader.transitions {
@@ -26,6 +29,10 @@ pub(super) fn add(reader: &mut Reader<'_>) -> Result<()> {
             }
         };
         levels.entry(level).or_default().push((transition, element));
+    }
+    if let Some(level) = levels.values().nth(MAX_LEVELS) {
+        let error = level[0].1.span().error(format!("the net has more than {MAX_LEVELS} levels of priority"));
+        return Err(error.hint("let transitions that never compete share one"));
     }
     let mut lower = Vec::new();
     for level in levels.into_values() {

@@ -27,7 +27,11 @@ pub fn read(root: Xml<'_>, metamodels: Metamodels<'_>) -> Result<Vec<Model>> {
     if nets.is_empty() {
         return Err(root.span().error("this PNML has no `<net>`").hint("places and transitions go inside one"));
     }
-    nets.iter().map(|&net| read_net(net, nets.len() == 1, metamodels)).collect()
+    let mut beside = Unread::default();
+    beside.note(root)?;
+    let mut models = nets.iter().map(|&net| read_net(net, nets.len() == 1, metamodels)).collect::<Result<Vec<_>>>()?;
+    models[0].ignored.extend(beside.ignored);
+    Ok(models)
 }
 
 /// A net while it is read.
@@ -55,9 +59,6 @@ fn read_net(net: Xml<'_>, is_alone: bool, metamodels: Metamodels<'_>) -> Result<
         is_own: own::section(net)?.is_some(),
     };
     reader.check_type(net)?;
-    if is_alone || net.parent().children().next().is_some_and(|first| first.index == net.index) {
-        reader.unread.note(net.parent())?;
-    }
     let objects = reader.objects(net)?;
     let all = |tags: &'static [&str]| objects.iter().copied().filter(|it| tags.contains(&it.local_tag()));
     let is_timed = all(&["transition"]).any(|transition| tagged(transition, "delay").next().is_some());

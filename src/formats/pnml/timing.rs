@@ -35,7 +35,7 @@ pub(super) fn interval(transition: Xml<'_>) -> Result<(i64, i64)> {
     }
 }
 
-/// TINA tells a read arc from a pair of arcs by whether a rival's clock starts again. Here they are the same.
+/// A read arc and a pair of arcs are the same here, though for a rival's clock they need not be.
 pub(super) fn note_loops(reader: &mut Reader<'_>) {
     for (transition, element) in reader.transitions.clone() {
         let outputs: FxHashSet<_> = reader.beside(transition, "Output", Direction::Out).collect();

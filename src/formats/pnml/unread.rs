@@ -31,6 +31,7 @@ fn known(tag: &str) -> Option<(&'static [&'static str], &'static [&'static str])
     Some(match tag {
         "pnml" => (&["net"], &[]),
         "net" | "page" => (&OBJECTS, &["type"]),
+        "finalmarkings" => (&["marking"], &[]),
         "place" => (&["initialMarking", "capacity", "tagged"], &[]),
         "transition" => (&["delay", "timed", "priority", "rate", "infiniteServer"], &["invisible"]),
         "arc" => (&["inscription", "arctype", "type", "tagged"], &["source", "target", "type"]),
