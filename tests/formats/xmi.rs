@@ -242,14 +242,14 @@ fn what_is_left_out_is_reported() {
     let content = format!(
         "{A_AND_B}\n<edge xmi:type='uml:ControlFlow' xmi:id='loose' source='a'/>\n<precondition xmi:id='pre'/>"
     );
-    let stereotype = "<p:WCET xmi:id='time' base_Action='a'/><p:Pretty xmi:id='look' base_Action='a'/>";
+    let stereotype = "<p:async xmi:id='time' base_Action='a'/><p:Pretty xmi:id='look' base_Action='a'/>";
     let file = format!("<xmi:XMI>{}{stereotype}</xmi:XMI>", model(&activity("A", &content)));
     assert_eq!(
         ignored(&only(file)),
         [
             "5 pre: `<precondition>` has no meaning here, and is left out",
             "4 loose: this edge has no target, and is left out",
-            "7 time: the stereotype «WCET» is not honoured",
+            "7 time: the stereotype «async» is not honoured",
         ]
     );
 }
