@@ -37,6 +37,7 @@
 //! # Ok::<(), regraft::diagnostic::Diagnostic>(())
 //! ```
 
+pub mod checkers;
 pub mod data;
 pub mod diagnostic;
 pub mod draw;

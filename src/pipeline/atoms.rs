@@ -125,7 +125,8 @@ impl<'a> Vocabulary<'a> {
                 let place = if at > 1 { &path[at - 1] } else { self.behaviour };
                 let signals = self.nodes.iter().map(|&(node, _)| model.text(node, "signal").to_owned());
                 let events: Vec<String> = self.event_places().map(|(_, name)| name).chain(signals).collect();
-                let known = self.nodes.iter().map(|(_, name)| name).chain(&events).filter(|it| *it != name && !it.is_empty());
+                let known =
+                    self.nodes.iter().map(|(_, name)| name).chain(&events).filter(|it| *it != name && !it.is_empty());
                 let error = span.error(format!("`{place}` has no node called `{name}`"));
                 return Err(error.suggest(name, known.map(String::as_str)));
             }
