@@ -72,6 +72,14 @@ pub enum Via {
     Pi,
     /// A place/transition net
     Net,
+    /// The Mobility Workbench (`check` only, as are the rest)
+    Mwb,
+    Spin,
+    Nusmv,
+    /// UPPAAL's verifyta
+    Uppaal,
+    /// TimeSolver
+    Pes,
 }
 
 impl From<Via> for pipeline::Via {
@@ -79,6 +87,11 @@ impl From<Via> for pipeline::Via {
         match via {
             Via::Pi => Self::Pi,
             Via::Net => Self::Net,
+            Via::Mwb => Self::Mwb,
+            Via::Spin => Self::Spin,
+            Via::Nusmv => Self::Nusmv,
+            Via::Uppaal => Self::Uppaal,
+            Via::Pes => Self::Pes,
         }
     }
 }
@@ -106,6 +119,9 @@ pub struct Check {
     /// Judge requirements on all runs, also those that never take a step which keeps coming up
     #[arg(long, requires = "require")]
     pub unfair: bool,
+    /// Where a checker of --via is, if not on the PATH
+    #[arg(long, value_name = "NAME=PATH", value_parser = tool)]
+    pub tool: Vec<(String, PathBuf)>,
     /// Check this many files at once [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
@@ -139,9 +155,9 @@ impl Checking {
 /// What they have in common with `compare`.
 #[derive(clap::Args)]
 pub struct Searching {
-    /// What to search [default: pi, or net for a model with calls, signals, regions or leftover data]
-    #[arg(long)]
-    pub via: Option<Via>,
+    /// What to search, or which checker to ask; `check` takes several [default: pi, or net where that cannot say all]
+    #[arg(long, value_delimiter = ',')]
+    pub via: Vec<Via>,
     /// Explore every interleaving
     #[arg(long)]
     pub no_reduce: bool,
@@ -154,9 +170,17 @@ pub struct Searching {
 }
 
 impl Searching {
+    /// For the verbs that ask no other checker.
+    pub fn expect_built_in(&self) -> Result<()> {
+        match self.via[..] {
+            [] | [Via::Pi | Via::Net] => Ok(()),
+            _ => Err(Diagnostic::new("here --via is one of `pi` and `net`").hint("`regraft check` takes the others")),
+        }
+    }
+
     pub fn options(&self, running: &Running) -> CheckOptions<'static> {
         CheckOptions {
-            via: self.via.map(Into::into),
+            via: self.via.first().map(|&via| via.into()),
             run: running.options(),
             reduce: !self.no_reduce,
             max_states: self.max_states,
@@ -169,9 +193,15 @@ impl Searching {
 #[derive(clap::Args)]
 pub struct Translate {
     pub model: PathBuf,
-    /// `mwb`, or a route of your own
+    /// `mwb`, `promela`, `smv`, `uppaal`, `pes`, `pnml`, or a route of your own
     #[arg(long, value_name = "NAME")]
     pub to: String,
+    /// Write these requirements, in place of the question of deadlock
+    #[arg(long, value_name = "FILE.tl|FORMULA")]
+    pub require: Vec<String>,
+    /// Write them with no fairness
+    #[arg(long, requires = "require")]
+    pub unfair: bool,
     /// Write the text here, not to standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
@@ -441,4 +471,13 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok()
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
         .ok_or("give a number of seconds, such as 2.5")
+}
+
+fn tool(text: &str) -> std::result::Result<(String, PathBuf), String> {
+    let is_checker =
+        |name: &str| Via::from_str(name, false).is_ok_and(|via| pipeline::Via::from(via).checker().is_some());
+    let given = text.split_once('=').filter(|&(name, path)| is_checker(name) && !path.is_empty());
+    given
+        .map(|(name, path)| (name.to_owned(), path.into()))
+        .ok_or_else(|| "write such as `spin=/opt/spin/bin/spin`, with a checker of --via".to_owned())
 }

@@ -1,7 +1,7 @@
 //! `regraft check`.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
@@ -9,13 +9,13 @@ use regraft::diagnostic::{Diagnostic, Result, Source, read_bytes};
 use regraft::draw::Picture;
 use regraft::formats::{self, EDITOR_FORMATS, Model};
 use regraft::logic::Requirement;
-use regraft::pipeline::{AGENT_EXTENSIONS, CheckOptions, Checked, Library, Misfits, check, check_agents};
+use regraft::pipeline::{AGENT_EXTENSIONS, CheckOptions, Checked, Library, Misfits, Via, check_agents, check_each_way};
 use regraft::report::{self, Report};
 
-use super::Status;
 use super::args::{Check, ReportFormat};
 use super::output::{self, GRAPH_FORMATS, SEQUENCES, extension};
 use super::progress::Spinner;
+use super::{Status, interrupt};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
 
@@ -58,8 +58,9 @@ fn inputs(args: &Check) -> Vec<(PathBuf, Option<(u64, SystemTime)>)> {
 
 fn once(args: &Check) -> Result<Status> {
     let library = Library::new(&args.common.rules)?;
-    let requirements = args.require.iter().map(|given| read_requirements(given)).collect::<Result<Vec<_>>>()?.concat();
-    let report = check_all(args, &library, &requirements);
+    let requirements = read_requirements(&args.require)?;
+    let asks_a_tool = args.checking.searching.via.iter().any(|&via| Via::from(via).checker().is_some());
+    let report = interrupt::deferred(asks_a_tool, |cancelled| check_all(args, &library, &requirements, cancelled))?;
 
     let mut shown = std::collections::HashSet::new();
     // A broken rule set fails every model in the same way.
@@ -105,15 +106,16 @@ fn is_requirements_file(given: &str) -> bool {
     extension(Path::new(given)) == "tl"
 }
 
-fn read_requirements(given: &str) -> Result<Vec<Requirement>> {
-    Requirement::parse_all(&if is_requirements_file(given) {
-        Source::read(Path::new(given))?
-    } else {
-        Source::new("--require", given)
-    })
+pub fn read_requirements(all: &[String]) -> Result<Vec<Requirement>> {
+    let read = |given: &String| {
+        let source =
+            if is_requirements_file(given) { Source::read(Path::new(given))? } else { Source::new("--require", given) };
+        Requirement::parse_all(&source)
+    };
+    Ok(all.iter().map(read).collect::<Result<Vec<_>>>()?.concat())
 }
 
-fn check_all(args: &Check, library: &Library, requirements: &[Requirement]) -> Report {
+fn check_all(args: &Check, library: &Library, requirements: &[Requirement], cancelled: &AtomicBool) -> Report {
     let spinner = Spinner::new();
     let is_drawn =
         args.output.iter().any(|file| GRAPH_FORMATS.contains(&extension(file).as_str()) || extension(file) == "html");
@@ -121,10 +123,13 @@ fn check_all(args: &Check, library: &Library, requirements: &[Requirement]) -> R
         first: args.first,
         requirements,
         fair: !args.unfair,
+        tools: &args.tool,
+        cancelled,
         mark: is_drawn || !coloured_copies(args).is_empty(),
         progress: &|progress| spinner.show(progress),
         ..args.checking.options(&args.running)
     };
+    let ways: Vec<Via> = args.checking.searching.via.iter().map(|&via| via.into()).collect();
     let mut report = Report::default();
     let (mut files, mut folders) = (Vec::new(), Vec::new());
     for path in &args.models {
@@ -153,7 +158,7 @@ fn check_all(args: &Check, library: &Library, requirements: &[Requirement]) -> R
                 formats::add_layout(wanted.iter_mut().map(|model| &mut model.graph));
             }
             (
-                wanted.into_iter().map(|model| check(library, model, &options)).collect(),
+                wanted.into_iter().flat_map(|model| check_each_way(library, model, &ways, &options)).collect(),
                 others.iter().filter_map(|model| Some((model.name.clone(), unwanted(model)?))).collect(),
             )
         });

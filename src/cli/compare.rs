@@ -89,7 +89,7 @@ fn equivalence<'a>(args: &'a Compare, file: &mut &'a PathBuf) -> Result<Equivale
         Ok(Side {
             library: libraries[side],
             model,
-            via: args.searching.via.map(Into::into),
+            via: args.searching.via.first().map(|&via| via.into()),
             semantics: semantics[side],
         })
     };

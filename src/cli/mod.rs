@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod compare;
 mod fix;
+mod interrupt;
 mod output;
 mod pi;
 mod progress;
@@ -66,8 +67,8 @@ fn run(verb: &Verb) -> Result<Status> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
     pool.map_err(|error| Diagnostic::new(format!("cannot start threads: {error}")))?.install(|| match verb {
         Verb::Check(args) => check::run(args),
-        Verb::Fix(args) => fix::run(args),
-        Verb::Compare(args) => compare::run(args),
+        Verb::Fix(args) => args.checking.searching.expect_built_in().and_then(|()| fix::run(args)),
+        Verb::Compare(args) => args.searching.expect_built_in().and_then(|()| compare::run(args)),
         Verb::Pi(args) => pi::run(args),
         Verb::Translate(args) => transform::translate(args).map(|()| Status::Ok),
         Verb::Rewrite(args) => rewrite::rewrite(args).map(|()| Status::Ok),

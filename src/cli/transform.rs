@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use regraft::diagnostic::{Diagnostic, Result};
+use regraft::diagnostic::Result;
 use regraft::draw::Picture;
 use regraft::formats::{Model, add_layout};
-use regraft::pipeline::{Library, Progress};
+use regraft::pipeline::{self, CheckOptions, Library, Progress};
 use regraft::rewrite::Conformance;
 
 use super::args::{Convert, Translate};
@@ -16,20 +16,19 @@ pub fn translate(args: &Translate) -> Result<()> {
     let library = Library::new(&args.common.rules)?;
     let model = args.common.select_one(&args.model, library.read(&args.model)?)?;
     warn_of_ignored(&model);
-    let route = library.route_for(&model.graph, &args.to, args.semantics.as_deref())?;
-    let translation = {
+    let requirements = &super::check::read_requirements(&args.require)?;
+    let written = {
         let spinner = Spinner::new();
-        route.translate(model.graph, &args.running.options(), &|rules, steps| {
-            spinner.show(Progress::Rewriting { rules, steps })
-        })?
+        let (semantics, run, progress) =
+            (args.semantics.as_deref(), args.running.options(), &|it: Progress<'_>| spinner.show(it));
+        let options =
+            CheckOptions { semantics, run, requirements, fair: !args.unfair, progress, ..CheckOptions::default() };
+        pipeline::translate(&library, model, &args.to, &options)?
     };
-    if translation.emitted.text().is_empty() {
-        return Err(Diagnostic::new(format!("route `{}` emits no text", route.name()))
-            .hint("`regraft rewrite` with its last pass writes the graph that it makes"));
-    }
+    written.refusals.iter().for_each(|refusal| _ = output::failure(refusal));
     match args.output.as_slice() {
-        [] => output::print(translation.emitted.text()),
-        files => files.iter().try_for_each(|file| output::write(file, translation.emitted.text())),
+        [] => output::print(&written.text),
+        files => files.iter().try_for_each(|file| output::write(file, &written.text)),
     }
 }
 

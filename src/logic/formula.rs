@@ -52,13 +52,16 @@ pub struct Formula {
     counts_steps: bool,
 }
 
-impl Formula {
-    pub(super) const TRUE: Literal = Literal { node: 0, is_negated: false };
-
-    pub(super) fn new() -> Self {
+/// It always holds.
+impl Default for Formula {
+    fn default() -> Self {
         let (nodes, numbers) = (vec![(Node::True, true)], FxHashMap::default());
         Self { nodes, numbers, whole: Self::TRUE, logic: Logic::Linear, counts_steps: false }
     }
+}
+
+impl Formula {
+    pub(super) const TRUE: Literal = Literal { node: 0, is_negated: false };
 
     pub fn logic(&self) -> Logic {
         self.logic

@@ -6,11 +6,13 @@ mod formula;
 mod graph;
 mod ltl;
 mod parser;
+mod term;
 
 use std::rc::Rc;
 
 pub use formula::{Formula, Logic, MAX_ATOMS, SETTLED};
 pub use parser::{Atom, Deadline, Premise, Requirement};
+pub use term::{Form, Operator, Path, Term};
 
 use crate::search::{Limit, StateId, Step};
 

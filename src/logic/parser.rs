@@ -106,7 +106,7 @@ impl Requirement {
 
     fn parse(source: &Arc<Source>, token: Pair<'_, Rule>) -> Result<Self> {
         let (atoms, premises, operators) = Default::default();
-        let mut builder = Builder { source, formula: Formula::new(), atoms, premises, response: None, operators };
+        let mut builder = Builder { source, formula: Formula::default(), atoms, premises, response: None, operators };
         let parts: Vec<_> = token.into_inner().collect();
         let claim = parts[parts.len() - 1].clone();
         let (name, span) = (spelling(builder.span(&parts[0]).text(), parts.len() > 1), builder.span(&claim));

@@ -90,6 +90,10 @@ impl<'a> Classes<'a> {
         self.tags[self.markings.tag(state) as usize]
     }
 
+    pub fn marking(&self, state: StateId) -> &Marking {
+        self.markings.get(state)
+    }
+
     pub fn zone(&self, state: StateId) -> &Zone {
         &self.zones[self.tag(state).zone]
     }

@@ -24,7 +24,8 @@ pub(super) fn passing_transitions(setting: &Setting<'_>) -> Vec<bool> {
     for (id, transition) in (0..).zip(&net.transitions) {
         let (inputs, is_prompt) = (waiting(&transition.inputs), setting.is_prompt[id as usize]);
         if is_prompt || setting.is_hidden[id as usize] {
-            is_passing[id as usize] = !is_prompt && !transition.ends && !inputs.is_empty();
+            is_passing[id as usize] =
+                !is_prompt && !transition.ends && transition.clock.is_none() && !inputs.is_empty();
             graph.extend_with_edges(inputs.into_iter().map(|place| (place, id)));
             graph.extend_with_edges(waiting(&transition.outputs).into_iter().map(|place| (id, place)));
         }

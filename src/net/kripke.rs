@@ -60,6 +60,15 @@ impl Setting<'_> {
         self.variables.iter().flat_map(|(_, places)| places).copied()
     }
 
+    pub fn has_one_start(&self) -> bool {
+        self.variables.iter().all(|(_, places)| places.iter().any(|&at| self.net.places[at as usize].initial > 0))
+    }
+
+    /// The formula that says that this one holds whatever the variables start with.
+    pub fn at_every_start(&self, formula: &Formula) -> Formula {
+        if self.has_one_start() { formula.clone() } else { formula.at_starts(true) }
+    }
+
     fn values_by_place(&self) -> Vec<Option<usize>> {
         let mut values = vec![None; self.net.places.len()];
         for (value, &place) in self.variables.iter().flat_map(|(_, places)| places.iter().enumerate()) {
@@ -112,10 +121,8 @@ impl<'a> States<'a> {
         let (net, classes) = (setting.net, setting.classes());
         let (topology, all) = (&classes.settler.topology, |value| vec![value; net.transitions.len()]);
         let may_lead = if setting.keeps_time { may_lead(net, topology, &net.clocks) } else { all(true) };
-        let mut is_passing = passing_transitions(setting);
-        for (id, transition) in net.transitions.iter().enumerate() {
-            is_passing[id] &= may_lead[id] && transition.clock.is_none();
-        }
+        let is_passing: Vec<bool> =
+            passing_transitions(setting).into_iter().zip(&may_lead).map(|(it, &leads)| it && leads).collect();
         let sees_each_step = formula.counts_steps()
             || !setting.transient.is_empty()
             || setting.propositions.iter().any(|it| matches!(it, Proposition::Stable | Proposition::After(_)));
@@ -163,6 +170,39 @@ impl<'a> States<'a> {
         let stopwatch =
             Stopwatch { classes: &self.classes, edges, limits: self.setting.limits, max_bytes: Limits::MAX_BYTES };
         stopwatch.extreme(Side::Most, &starts, |state| holds(goal, state))
+    }
+
+    /// The state after a transition, if that is possible, and what a fair run owes before it.
+    pub(super) fn take(&mut self, state: StateId, transition: TransitionId) -> Option<(StateId, Vec<u32>)> {
+        let opened = Some(self.classes.open(state)).filter(|opened| opened.possible.contains(&transition))?;
+        let tried = self.tried(state, &opened);
+        let gives_up = self.setting.net.transitions[transition as usize].gives_up;
+        (!gives_up).then(|| (self.after(state, &opened, transition), self.owed(state, &opened, &tried)))
+    }
+
+    pub(super) fn has_stopped(&mut self, state: StateId) -> bool {
+        self.classes.open(state).enabled.is_empty()
+    }
+
+    pub(super) fn has_marking_of(&self, state: StateId, other: StateId) -> bool {
+        self.classes.marking(state) == self.classes.marking(other)
+    }
+
+    fn after(&mut self, state: StateId, opened: &Opened, transition: TransitionId) -> StateId {
+        let kept = match self.is_settled(state) {
+            true => 0,
+            false if self.values(&opened.marking).is_none() => AT_THE_START,
+            false => opened.flags & !AT_THE_START,
+        };
+        let (next, is_new) = self.classes.after(state, opened, transition, kept | self.setting.flags_after(transition));
+        is_new.then(|| self.evaluate(next));
+        next
+    }
+
+    /// Within a step, nothing but the rest of that step can be taken.
+    fn owed(&self, state: StateId, opened: &Opened, tried: &[TransitionId]) -> Vec<u32> {
+        let possible = if self.is_settled(state) { &opened.possible } else { tried };
+        possible.iter().filter(|_| self.setting.is_fair).map(|&id| self.group(id)).collect()
     }
 
     fn is_settled(&self, state: StateId) -> bool {
@@ -254,21 +294,10 @@ impl Kripke for States<'_> {
         if opened.possible.iter().any(|&id| net.transitions[id as usize].gives_up) {
             return Err(net.cut_short.unwrap_or(Limit::Depth));
         }
-        let (tried, mut edges) = (self.tried(state, &opened), Vec::new());
-        let kept = match self.values(&opened.marking) {
-            None => AT_THE_START,
-            Some(_) if self.is_settled(state) => 0,
-            Some(_) => opened.flags & !AT_THE_START,
-        };
-        for &id in &tried {
-            let (next, is_new) = self.classes.after(state, &opened, id, kept | self.setting.flags_after(id));
-            is_new.then(|| self.evaluate(next));
-            edges.push((id, next));
-        }
+        let tried = self.tried(state, &opened);
+        let mut edges: Vec<_> = tried.iter().map(|&id| (id, self.after(state, &opened, id))).collect();
         edges.extend(edges.is_empty().then_some((STUTTER, state)));
-        // Within a step, nothing but the rest of that step can be taken.
-        let possible = if self.is_settled(state) { &opened.possible } else { &tried };
-        let owed: Vec<u32> = possible.iter().filter(|_| self.setting.is_fair).map(|&id| self.group(id)).collect();
+        let owed = self.owed(state, &opened, &tried);
         self.bytes += size_of_val(edges.as_slice()) + size_of_val(owed.as_slice()) + 112;
         Ok(Rc::clone(self.moves[state as usize].insert(Rc::new(Moves { edges, owed }))))
     }

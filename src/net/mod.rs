@@ -12,10 +12,12 @@ mod inquiries;
 mod kripke;
 mod litter;
 mod markings;
+mod observer;
 mod overflow;
 mod pile_up;
 mod ranking;
 mod reduction;
+mod replay;
 mod settling;
 mod stubborn;
 mod timed;
@@ -30,7 +32,9 @@ use smallvec::SmallVec;
 pub use analysis::{Analysis, Deadlock, Livelock, Options, Question, analyse, rule_out_deadlock};
 pub use behaviour::Behaviour;
 pub use kripke::{Proposition, Setting, States};
+pub use observer::{Fact, Observer};
 pub use pile_up::PileUp;
+pub use replay::Replay;
 pub use timed::{ClockId, Completion, Extreme, Interval, Stretch, Time, schedule};
 pub use valuations::Effect;
 
@@ -192,6 +196,11 @@ impl Net {
             transition.outputs.retain(|(place, _)| !constant[*place as usize]);
         }
         self.places.iter_mut().zip(constant).filter(|(_, constant)| *constant).for_each(|(place, _)| place.initial = 0);
+    }
+
+    /// If not, every run stops.
+    pub fn has_cycles(&self) -> bool {
+        topology::Topology::new(self).on_cycle.contains(&true)
     }
 
     /// The tokens in each place after a run.

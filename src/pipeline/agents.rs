@@ -29,7 +29,7 @@ impl Console for Definitions {
 
 /// Looks for the deadlocks of `Main`, or of the agent that `only` names. The file's questions are not asked.
 pub fn check_agents(file: &Path, only: Option<&str>, options: &CheckOptions<'_>) -> Result<Checked> {
-    if options.via == Some(Via::Net) || options.semantics.is_some() {
+    if options.via.is_some_and(|via| via != Via::Pi) || options.semantics.is_some() {
         let error = Diagnostic::new(format!("{} holds agents, which take no route", file.display()));
         return Err(error.hint("leave out --via and --semantics").other_kind());
     }

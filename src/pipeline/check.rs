@@ -1,57 +1,28 @@
 //! The main job: model, rule sets, net, search, findings.
 
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use super::consultation::{Consultation, Tool};
 use super::lowering::Lowered;
+use super::notation::{Notation, for_the_net};
+use super::steps::Steps;
 use super::witness::Tracer;
-use super::{Checked, Finding, FindingKind, Level, Library, Named, Translation, Verdict};
-use super::{completion, feedback, requirements};
-use crate::diagnostic::{Result, Source};
+use super::{Checked, Finding, FindingKind, Level, Library, Named, Verdict, Via};
+use super::{completion, feedback, requirements, second_opinion};
+use crate::diagnostic::Result;
 use crate::formats::{Ignored, Model};
-use crate::graph::Element;
 use crate::logic::Requirement;
-use crate::net::{self, Labelled, Question};
-use crate::pi::{self, Program};
+use crate::net::{self, Question};
 use crate::rewrite::RunOptions;
 use crate::search::{Limit, Limits};
 
-/// What a model is turned into for the search.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Via {
-    /// The text of the route `mwb`.
-    #[default]
-    Pi,
-    /// The graph of the route `net`.
-    Net,
-}
+/// Beside another checker, the built-in one only takes the questions that the other is not asked.
+const STATES_BESIDE_A_TOOL: usize = 100_000;
+const USUAL_TIMEOUT_OF_A_TOOL: Duration = Duration::from_secs(600);
 
-impl Via {
-    pub(super) fn route(self) -> &'static str {
-        match self {
-            Self::Pi => "mwb",
-            Self::Net => "net",
-        }
-    }
-
-    pub(super) fn lower(
-        self,
-        translation: &Translation,
-        route: &str,
-        limits: Limits,
-    ) -> Result<Labelled<Option<Element>>> {
-        let Translation { graph, emitted, .. } = translation;
-        if self == Self::Net {
-            return Ok(Labelled::from_graph(graph)?.map(Some));
-        }
-        let text = Source::new(format!("the text that route `{route}` wrote"), emitted.text());
-        let is_watched = |site| {
-            let edge = emitted.source_at(site).and_then(Element::as_edge);
-            edge.is_some_and(|edge| graph.get(edge, "watched") != Some(&false.into()))
-        };
-        Ok(pi::lower(&Program::parse(&text)?, "Main", is_watched, limits)?.map(|site| emitted.source_at(site)))
-    }
-}
+static NEVER: AtomicBool = AtomicBool::new(false);
 
 /// News of a long check.
 #[derive(Clone, Copy, Debug)]
@@ -82,6 +53,10 @@ pub struct CheckOptions<'a> {
     pub mark: bool,
     /// The repairs have been tried, so no hint should advise them.
     pub after_fix: bool,
+    /// Other checkers by name, and their programs. Any that is not here is looked for.
+    pub tools: &'a [(String, PathBuf)],
+    /// Once it is set, such a program is ended.
+    pub cancelled: &'a AtomicBool,
     pub progress: &'a (dyn Fn(Progress<'_>) + Sync),
 }
 
@@ -100,6 +75,8 @@ impl Default for CheckOptions<'_> {
             timeout: None,
             mark: false,
             after_fix: false,
+            tools: &[],
+            cancelled: &NEVER,
             progress: &|_| {},
         }
     }
@@ -108,7 +85,8 @@ impl Default for CheckOptions<'_> {
 impl CheckOptions<'_> {
     /// If the work starts now.
     pub(super) fn deadline(&self) -> Option<Instant> {
-        self.timeout.and_then(|timeout| Instant::now().checked_add(timeout))
+        let usual = self.via.and_then(Via::checker).map(|_| USUAL_TIMEOUT_OF_A_TOOL);
+        self.timeout.or(usual).and_then(|timeout| Instant::now().checked_add(timeout))
     }
 
     pub(super) fn level(&self, kind: FindingKind) -> Level {
@@ -129,16 +107,18 @@ impl CheckOptions<'_> {
 pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Result<Checked> {
     let misfits = requirements::first_misfits(&model, options);
     let asked = options.requirements.iter().zip(&misfits.0).find(|(_, misfit)| misfit.is_none()).map(|(it, _)| it);
-    if let Some(requirement) = asked.filter(|_| options.via == Some(Via::Pi)) {
-        let error = requirement.span.error("the route `pi` cannot check a requirement");
+    if let Some((requirement, via)) = asked.zip(options.via.filter(|via| via.route() != Via::Net.route())) {
+        let error = requirement.span.error(format!("the route `{via}` cannot check a requirement"));
         return Err(error.hint("leave out --via, or give `--via net`"));
     }
     let leads_to = |via: Via| library.route_for(&model.graph, via.route(), options.semantics).is_ok();
     let needs_net = asked.is_some() || options.via.is_none() && !leads_to(Via::Pi) && leads_to(Via::Net);
-    let options = &CheckOptions { via: options.via.or(needs_net.then_some(Via::Net)), ..options.clone() };
+    let given = &CheckOptions { via: options.via.or(needs_net.then_some(Via::Net)), ..options.clone() };
+    let (via, deadline) = (given.via.unwrap_or_default(), given.deadline());
+    let tool = via.checker().map(|checker| Tool::find(checker, given, deadline)).transpose()?;
+    let notation = tool.as_ref().filter(|_| via != Via::Mwb).map(|tool| tool.checker.route);
+    let options = &notation.map_or(Ok(given.clone()), |notation| for_the_net(library, notation, given))?;
     let Model { id, name, kind, mut graph, span, mut ignored } = model;
-    let deadline = options.deadline();
-    let via = options.via.unwrap_or_default();
     let route = library.route_for(&graph, via.route(), options.semantics)?;
     let mut checked = Checked { misfits, ..Checked::new(span.source.name().to_owned(), id, name, kind, via) };
     let Some(Lowered { mut translation, via, labelled: lowered }) = Lowered::of(&route, &graph, options, deadline)?
@@ -147,17 +127,34 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
         return Ok(Checked { marked: options.mark.then_some(graph), ..checked });
     };
     checked.via = via;
+    let max_states = options.max_states.min(if tool.is_some() { STATES_BESIDE_A_TOOL } else { usize::MAX });
     let search = net::Options {
         reduce: options.reduce,
         first: options.first,
         strict: options.strict,
-        limits: Limits { max_states: options.max_states, deadline },
+        limits: Limits { max_states, deadline },
         progress: &|states| (options.progress)(Progress::Searching { states }),
     };
-    let analysis = net::analyse(&lowered.net, &search);
+    let mut analysis = net::analyse(&lowered.net, &search);
 
     let model = translation.unfolded.as_mut().unwrap_or(&mut graph);
     let tracer = Tracer { model, translated: &translation.graph, lowered: &lowered };
+    let steps = (asked.is_some() || notation.is_some()).then(|| Steps::of(&tracer));
+    let consultation = tool.as_ref().zip(notation).zip(steps.as_ref()).map(|((tool, notation), steps)| {
+        let notation = Notation { library, route: library.route(notation)?, tracer: &tracer, steps, options: given };
+        Consultation::begin(tool, notation, &span, !analysis.pile_ups.is_empty())
+    });
+    let (consultation, mut is_open) = (consultation.transpose()?, false);
+    if let Some(tool) = &tool {
+        let reply = match &consultation {
+            Some(consultation) => consultation.deadlock(search.limits)?,
+            None => second_opinion::ask_mwb(tool, &translation.emitted, &tracer, &analysis)?,
+        };
+        let reason =
+            second_opinion::adopt(reply, &mut analysis).ok_or_else(|| tool.disagreement(&span, "deadlock"))?.err();
+        is_open = reason.is_some();
+        checked.undecided.extend(reason.map(|reason| format!("deadlock: {via}: {reason}")));
+    }
     let mut witnesses = tracer.witnesses(&analysis);
     witnesses.extend(lowered.overflow(&analysis, &search).map(|run| tracer.overflow(&run)));
     ignored.extend(tracer.remarks());
@@ -165,8 +162,7 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     checked
         .undecided
         .extend(analysis.undecided.iter().map(|&(question, limit)| format!("{}: {limit}", kind_asked(question))));
-    let mut is_open =
-        analysis.undecided.iter().any(|&(question, _)| options.level(kind_asked(question)) == Level::Fault);
+    is_open |= analysis.undecided.iter().any(|&(question, _)| options.level(kind_asked(question)) == Level::Fault);
     match analysis.completion {
         Some(Ok(found)) => witnesses.extend(completion::record(&tracer, found, &mut checked, options)),
         Some(Err(limit)) => {
@@ -175,8 +171,15 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
         }
         None => {}
     }
-    if asked.is_some() {
-        requirements::judge_all(&tracer, &mut checked, &mut witnesses, options, search.limits);
+    if let Some(steps) = steps.as_ref().filter(|_| asked.is_some()) {
+        let bench = requirements::Bench {
+            tracer: &tracer,
+            steps,
+            consultation: consultation.as_ref(),
+            options,
+            limits: search.limits,
+        };
+        bench.judge_all(&mut checked, &mut witnesses)?;
     }
     witnesses.sort_by_key(|witness| witness.kind);
     let mut findings = feedback::explain(model, &checked, &witnesses, &route, options)?;

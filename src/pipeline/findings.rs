@@ -69,6 +69,9 @@ pub struct Checked {
     /// For a model in which steps take time, unless no run ends properly.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub completion: Option<Completion>,
+    /// The same behaviour, checked in the other ways that were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Checked>,
     #[serde(skip)]
     pub misfits: Misfits,
     /// What was neither found nor ruled out, and why.
@@ -84,7 +87,7 @@ pub struct Checked {
 impl Checked {
     /// Before anything is known.
     pub(super) fn new(file: String, id: String, name: String, kind: String, via: Via) -> Self {
-        let (states, findings, requirements, completion, misfits, undecided, marked, fired) = Default::default();
+        let (states, findings, requirements, completion, also, misfits, undecided, marked, fired) = Default::default();
         Self {
             file,
             id,
@@ -96,11 +99,25 @@ impl Checked {
             findings,
             requirements,
             completion,
+            also,
             misfits,
             undecided,
             marked,
             fired,
         }
+    }
+
+    /// None if that is not decided.
+    pub fn has_deadlock(&self) -> Option<bool> {
+        let is_open =
+            self.undecided.iter().any(|open| open.starts_with("deadlock") || open.starts_with("all findings"));
+        let is_found = self.findings.iter().any(|finding| finding.kind == FindingKind::Deadlock);
+        (is_found || !is_open).then_some(is_found)
+    }
+
+    /// Whether a requirement that another check has judged holds by this one.
+    pub fn answer_to(&self, judged: &Judged) -> Option<bool> {
+        self.requirements.iter().find(|own| (&own.name, &own.formula) == (&judged.name, &judged.formula))?.holds
     }
 
     /// The verdict and the kinds of finding, all of which are exact.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::atoms::Vocabulary;
+use super::consultation::{Consultation, Reply};
 use super::fit::{picks_another, picks_behaviour};
 use super::steps::Steps;
 use super::telling::{late, told, violation};
@@ -41,37 +42,45 @@ pub(super) fn first_misfits(model: &Model, options: &CheckOptions<'_>) -> Misfit
     Misfits(options.requirements.iter().map(|requirement| picks_another(requirement, model)).collect())
 }
 
-/// Decides those whose names the model has, and notes why the others do not fit.
-pub(super) fn judge_all(
-    tracer: &Tracer<'_>,
-    checked: &mut Checked,
-    witnesses: &mut Vec<Witness>,
-    options: &CheckOptions<'_>,
-    limits: Limits,
-) {
-    let (steps, name) = (Steps::of(tracer), checked.name.clone());
-    let vocabulary = Vocabulary::new(tracer, &name, &steps.runners);
-    for (at, requirement) in options.requirements.iter().enumerate() {
-        if checked.misfits.0[at].is_some() {
-            continue;
-        }
-        let meanings: Vec<_> = requirement.atoms.iter().map(|atom| vocabulary.proposition(atom)).collect();
-        let reasons: Vec<&Diagnostic> = meanings.iter().filter_map(|meaning| meaning.as_ref().err()).collect();
-        if let Some(&reason) = reasons.first() {
-            // With some of the names, this behaviour may have been meant.
-            let is_name = |(atom, _): &&(Atom, _)| !matches!(atom, Atom::Initial | Atom::Final | Atom::Stable);
-            if !picks_behaviour(requirement) && reasons.len() < requirement.atoms.iter().filter(is_name).count() {
-                checked.undecided.push(not_decided(requirement, reason.message()));
+/// What all requirements on one model are judged with.
+#[derive(Clone, Copy)]
+pub(super) struct Bench<'a> {
+    pub tracer: &'a Tracer<'a>,
+    pub steps: &'a Steps,
+    /// With one, the built-in checker only finds the runs that it does not give.
+    pub consultation: Option<&'a Consultation<'a>>,
+    pub options: &'a CheckOptions<'a>,
+    pub limits: Limits,
+}
+
+impl Bench<'_> {
+    /// Decides those whose names the model has, and notes why the others do not fit.
+    pub fn judge_all(self, checked: &mut Checked, witnesses: &mut Vec<Witness>) -> crate::diagnostic::Result<()> {
+        let (Self { tracer, steps, consultation, options, limits }, name) = (self, checked.name.clone());
+        let vocabulary = Vocabulary::new(tracer, &name, &steps.runners);
+        for (at, requirement) in options.requirements.iter().enumerate() {
+            if checked.misfits.0[at].is_some() {
+                continue;
             }
-            checked.misfits.0[at] = Some(reason.clone());
-        } else if options.first && witnesses.iter().any(|witness| options.level(witness.kind) == Level::Fault) {
-            checked.undecided.push(not_decided(requirement, "the check stops at its first fault (--first)"));
-        } else {
-            let propositions = &meanings.into_iter().flatten().collect::<Vec<_>>();
-            let (is_fair, reduce) = (options.fair, options.reduce);
-            let setting = Setting { propositions, is_fair, reduce, ..steps.setting(tracer, limits) };
-            witnesses.extend(Judge { tracer, requirement, setting, checked, options }.judge());
+            let meanings: Vec<_> = requirement.atoms.iter().map(|atom| vocabulary.proposition(atom)).collect();
+            let reasons: Vec<&Diagnostic> = meanings.iter().filter_map(|meaning| meaning.as_ref().err()).collect();
+            if let Some(&reason) = reasons.first() {
+                // With some of the names, this behaviour may have been meant.
+                let is_name = |(atom, _): &&(Atom, _)| !matches!(atom, Atom::Initial | Atom::Final | Atom::Stable);
+                if !picks_behaviour(requirement) && reasons.len() < requirement.atoms.iter().filter(is_name).count() {
+                    checked.undecided.push(not_decided(requirement, reason.message()));
+                }
+                checked.misfits.0[at] = Some(reason.clone());
+            } else if options.first && witnesses.iter().any(|witness| options.level(witness.kind) == Level::Fault) {
+                checked.undecided.push(not_decided(requirement, "the check stops at its first fault (--first)"));
+            } else {
+                let propositions = &meanings.into_iter().flatten().collect::<Vec<_>>();
+                let (is_fair, reduce) = (options.fair, options.reduce);
+                let setting = Setting { propositions, is_fair, reduce, ..steps.setting(tracer, limits) };
+                witnesses.extend(Judge { tracer, requirement, setting, checked, options }.judge(consultation)?);
+            }
         }
+        Ok(())
     }
 }
 
@@ -89,30 +98,47 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     /// Records the answer, and returns the findings that it makes.
-    fn judge(mut self) -> Vec<Witness> {
-        let Self { tracer, requirement, options, .. } = self;
+    fn judge(mut self, consultation: Option<&Consultation<'_>>) -> crate::diagnostic::Result<Vec<Witness>> {
+        let requirement = self.requirement;
         let (name, formula) = (requirement.name.clone(), requirement.span.text().to_owned());
         let subject = format!("the requirement \"{name}\"");
         let mut judged = Judged { name, formula, holds: None, time: None, witness: Vec::new() };
-        let failure = self.formula().and_then(|Judgement { holds, run }| match run {
-            run if !holds => Ok(Some(violation(tracer, &subject, run))),
-            Some(run) => {
-                let shown = told(tracer, run, Stretch::default());
-                judged.witness = feedback::plain_finding(tracer.model, self.checked, &shown, options).trace;
-                Ok(None)
-            }
-            None => self.deadline(&subject, &mut judged.time),
-        });
+        let failure: Reply<Option<Witness>> = match consultation {
+            None => self.failure(&subject, &mut judged).map_err(|limit| limit.to_string()),
+            Some(consultation) => match consultation.judge(requirement, &self.setting)? {
+                Ok(Judgement { holds: false, run: None }) => match self.failure(&subject, &mut judged) {
+                    Ok(None) => return Err(consultation.tool.disagreement(&requirement.span, "this requirement")),
+                    shown => Ok(shown.unwrap_or_else(|_| Some(violation(self.tracer, &subject, None)))),
+                },
+                Ok(found) => Ok(self.tell(found, &subject, &mut judged)),
+                Err(reason) => Err(format!("{}: {reason}", consultation.tool.checker.name)),
+            },
+        };
         judged.holds = failure.as_ref().ok().map(Option::is_none);
         self.checked.requirements.push(judged);
-        match failure {
+        Ok(match failure {
             Ok(None) => self.vacuities(&subject),
             Ok(Some(violation)) => vec![violation],
-            Err(limit) => {
-                self.checked.undecided.push(not_decided(requirement, limit));
+            Err(reason) => {
+                self.checked.undecided.push(not_decided(requirement, reason));
                 Vec::new()
             }
+        })
+    }
+
+    /// The violation, if there is one.
+    fn failure(&mut self, subject: &str, judged: &mut Judged) -> Result<Option<Witness>, Limit> {
+        let found = self.formula()?;
+        self.tell(found, subject, judged).map_or_else(|| self.deadline(subject, &mut judged.time), |it| Ok(Some(it)))
+    }
+
+    /// A run is the violation of one that fails, and the witness of one that holds.
+    fn tell(&self, Judgement { holds, run }: Judgement, subject: &str, judged: &mut Judged) -> Option<Witness> {
+        if let Some(run) = run.clone().filter(|_| holds) {
+            let shown = told(self.tracer, run, Stretch::default());
+            judged.witness = feedback::plain_finding(self.tracer.model, self.checked, &shown, self.options).trace;
         }
+        (!holds).then(|| violation(self.tracer, subject, run))
     }
 
     fn search<T>(
@@ -145,12 +171,9 @@ impl Judge<'_> {
     }
 
     fn formula(&mut self) -> Result<Judgement, Limit> {
-        let (Setting { net, variables, .. }, formula) = (self.setting, &self.requirement.formula);
-        if variables.iter().all(|(_, places)| places.iter().any(|&at| net.places[at as usize].initial > 0)) {
-            return self.decide_as_asked(formula);
-        }
-        let mut found = self.decide_as_asked(&formula.at_starts(true))?;
-        if found.holds && formula.logic() == Logic::Branching {
+        let formula = &self.requirement.formula;
+        let mut found = self.decide_as_asked(&self.setting.at_every_start(formula))?;
+        if found.holds && formula.logic() == Logic::Branching && !self.setting.has_one_start() {
             found.run = self.decide_as_asked(&formula.at_starts(false)).ok().and_then(|from_one| from_one.run);
         }
         Ok(found)

@@ -132,6 +132,11 @@ impl Route<'_> {
         &self.manifest.name
     }
 
+    /// The metamodel that it takes.
+    pub fn input(&self) -> &str {
+        &self.manifest.input
+    }
+
     fn grammars(&self, names: &[Name], graph: &Graph) -> Result<Vec<Arc<Grammar>>> {
         for name in names {
             self.library.own_metamodel(name).map_err(|error| error.at(name.span(self.source)))?;

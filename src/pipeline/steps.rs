@@ -12,7 +12,7 @@ use crate::search::Limits;
 pub(super) struct Steps {
     /// By transition: the node whose step it is.
     pub runners: Vec<Option<NodeId>>,
-    groups: Vec<u32>,
+    pub groups: Vec<u32>,
     is_prompt: Vec<bool>,
     is_hidden: Vec<bool>,
     transient: Vec<PlaceId>,

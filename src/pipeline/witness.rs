@@ -171,7 +171,7 @@ impl Tracer<'_> {
     }
 
     /// A token on an edge waits at its target.
-    fn holders(&self, places: &[PlaceId]) -> Vec<(NodeId, Held)> {
+    pub fn holders(&self, places: &[PlaceId]) -> Vec<(NodeId, Held)> {
         let mut holders = BTreeMap::<NodeId, Held>::new();
         for element in places.iter().flat_map(|&place| self.elements(self.lowered.places[place as usize])) {
             match element {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Report;
-use crate::pipeline::{Checked, Completion, Finding, FindingKind, Listed, Named, Step, Verdict};
+use crate::pipeline::{Checked, Completion, Finding, FindingKind, Judged, Listed, Named, Step, Verdict};
 
 const MAX_NODES: usize = 8;
 /// Of the nodes that only follow from a cause.
@@ -30,8 +30,10 @@ pub fn check_text(report: &Report) -> String {
 
 pub(super) fn result_lines(checked: &Checked) -> Vec<String> {
     let states = counted(checked.states, "state");
-    let mut lines =
-        vec![format!("{}: {}: {} (via {}, {states})", checked.file, checked.name, checked.verdict, checked.via)];
+    let how =
+        if checked.via.checker().is_some() { checked.via.to_string() } else { format!("{}, {states}", checked.via) };
+    let mut lines = vec![format!("{}: {}: {} (via {how})", checked.file, checked.name, checked.verdict)];
+    lines.extend(comparison(checked).into_iter().map(|row| format!("  {row}")));
     for judged in checked.requirements.iter().filter(|judged| judged.holds == Some(true)) {
         lines.push(format!("  holds: {}", judged.words()));
         add_steps(&mut lines, &Step::all_words(&judged.witness, None));
@@ -46,8 +48,25 @@ pub(super) fn result_lines(checked: &Checked) -> Vec<String> {
             add_steps(&mut lines, &Step::all_words(&case.trace, case.repeats_from));
         }
     }
-    lines.extend(checked.undecided.iter().map(|undecided| format!("  not decided: {undecided}")));
+    let others = checked.also.iter().flat_map(|other| &other.undecided).filter(|it| !checked.undecided.contains(it));
+    lines.extend(checked.undecided.iter().chain(others).map(|undecided| format!("  not decided: {undecided}")));
     lines
+}
+
+/// A column for each way in which it was checked, if there are several.
+fn comparison(checked: &Checked) -> Vec<String> {
+    let row = |heading: &str, cell: &dyn Fn(&Checked) -> String| {
+        [heading.to_owned()].into_iter().chain([checked].into_iter().chain(&checked.also).map(cell)).collect()
+    };
+    let word =
+        |answer: Option<bool>, yes: &str, no: &str| answer.map_or("unknown", |it| if it { yes } else { no }).to_owned();
+    let requirement = |judged: &Judged| row(&judged.name, &|it| word(it.answer_to(judged), "holds", "fails"));
+    let rows = [row("", &|it| it.via.to_string()), row("deadlock", &|it| word(it.has_deadlock(), "found", "none"))];
+    let rows = rows
+        .into_iter()
+        .chain(checked.requirements.iter().map(requirement))
+        .chain([row("verdict", &|it| it.verdict.to_string())]);
+    if checked.also.is_empty() { Vec::new() } else { table(rows.collect()) }
 }
 
 /// Lines as one text. A name in a model must not be able to drive the terminal.

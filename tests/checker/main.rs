@@ -3,6 +3,7 @@
 mod bisimulation;
 mod comparison;
 mod diagram;
+mod external;
 mod mwb;
 mod net_models;
 mod nets;

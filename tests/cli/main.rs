@@ -5,6 +5,7 @@ mod compare;
 mod fix;
 mod manual;
 mod mistakes;
+mod notations;
 mod pi;
 mod report;
 mod requirements;

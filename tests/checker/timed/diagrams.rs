@@ -12,14 +12,14 @@ use crate::token_game::{Game, Move};
 use crate::{kinds, seeds, unreachable};
 
 #[derive(Debug)]
-struct Timed {
-    diagram: Diagram,
+pub struct Timed {
+    pub diagram: Diagram,
     /// By node.
     times: Vec<[i64; 2]>,
     /// By flow.
     priorities: Vec<Option<u8>>,
     /// 0 is no limit.
-    units: usize,
+    pub units: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,7 +34,7 @@ enum Phase {
 type State = Option<(Vec<u8>, Vec<Phase>)>;
 
 impl Timed {
-    fn random(seed: u64) -> Self {
+    pub fn random(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
         let diagram =
             [Diagram::with_slips, |seed| Diagram::nested(seed, 12), Diagram::tangled][seed as usize % 3](seed);
@@ -46,7 +46,7 @@ impl Timed {
         Self { diagram, times, priorities, units: random.usize(..3) }
     }
 
-    fn to_xmi(&self) -> String {
+    pub fn to_xmi(&self) -> String {
         let mut text = format!(
             r#"<xmi:XMI xmlns:xmi="http://www.omg.org/spec/XMI/20131001" xmlns:D="dmoses">{}"#,
             self.diagram.to_xmi()

@@ -1,7 +1,7 @@
 //! Time, against searches that let it pass one unit at a time.
 
 mod cases;
-mod diagrams;
+pub mod diagrams;
 mod nets;
 mod workflows;
 
