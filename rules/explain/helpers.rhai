@@ -39,3 +39,15 @@ fn never_given(at, flow) {
         at.reason = `nothing comes from ${sources([flow])}`;
     }
 }
+
+fn lost_to_time(at) {
+    let node = at.target;
+    at.slip = "timed-out";
+    at.gist = "time rules it out";
+    at.reason = if node.is_a("Timer") || node.is_a("Action") && node.time != "" {
+        "its time is never up: it does not start, or something else always ends it first"
+    } else {
+        "with these times, something else always comes first"
+    };
+    at.hint = "compare the times of the steps that race with it";
+}

@@ -26,6 +26,13 @@ fn timeout_in(text) {
     if rest.starts_with("after") && is_number(rest.sub_string(5)) { rest.sub_string(5) } else { "" }
 }
 
+fn doubt_timeout(element, text) {
+    if text.to_lower().starts_with("after(") {
+        let made = add_node("Doubt", element);
+        made.message = "`" + text + "` has no whole number, so it may come at any time";
+    }
+}
+
 // Empty if it is not known.
 fn delay_of(timer) {
     if timer.time != "" { timer.time } else if timer.after != "" { timer.after } else { timeout_in(timer.name) }

@@ -6,9 +6,10 @@ fn set_time(transition, element, text) {
     transition.latest = bounds[1];
 }
 
-// A deadline that is one number is the latest end.
+// A deadline that is one number is the latest end. With any, a run must end.
 fn add_deadline(timing) {
     if timing.deadline == "" { return; }
+    add_node("MustStop");
     let text = timing.deadline;
     text.trim();
     set_time(add_node("Deadline", timing), timing, if is_number(text) { `0..${text}` } else { text });

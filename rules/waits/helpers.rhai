@@ -3,12 +3,15 @@ fn trimmed(text) {
     text
 }
 
-// The parts of `event [guard] / sent`. A slash counts only after a blank, and not in a comparison.
+// The parts of `event [guard] / sent`. A slash counts only after a blank or the guard, and not in a comparison.
 fn label_parts(text) {
-    let pieces = ` ${text}`.split_rev(" /", 2);
-    let is_sent = pieces.len() == 2 && !["]", "<", ">", "="].some(|sign| pieces[0].contains(sign))
-        && !["<", ">", "="].some(|sign| pieces[1].split("[")[0].contains(sign));
+    let spaced = ` ${text}`;
+    spaced.replace("]/", "] /");
+    let pieces = spaced.split_rev(" /", 2);
+    let compares = |part| ["<", ">", "==", "!="].some(|sign| part.contains(sign));
+    let is_sent = pieces.len() == 2 && !pieces[0].contains("]") && !compares.call(pieces[0]) && !compares.call(pieces[1].split("[")[0]);
     let rest = trimmed(if is_sent { pieces[1] } else { text });
+    if rest.to_lower().starts_with("when(") && rest.ends_with(")") { rest = `[${rest.sub_string(5, rest.len() - 6)}]`; }
     let bracket = if rest.ends_with("]") { rest.index_of("[") } else { -1 };
     #{
         event: trimmed(if bracket < 0 { rest } else { rest.sub_string(0, bracket) }),
@@ -53,7 +56,7 @@ fn is_wait_node(action) {
     let is_letter = |sign| sign.to_upper() != sign;
     let rest = name.sub_string(4).to_chars();
     if !name.starts_with("wait") || !rest.is_empty() && is_letter.call(rest[0]) { return false; }
-    !rest.some(is_letter) || action.outgoing("Flow").some(|flow| has_label_ahead(flow))
+    !rest.some(is_letter) && action.time == "" || action.outgoing("Flow").some(|flow| has_label_ahead(flow))
 }
 
 fn labelled(source, target) {
@@ -77,13 +80,29 @@ fn one_way_in_and_out(action) {
 
 // A token that has had its event stays, though a join or a guard holds it back.
 fn await_events(accept) {
-    let passed = add_node("Passed", accept);
+    let is_sent = |signal| elements("Labelled").some(|flow| flow.sent == signal) || elements("Send").some(|send| send.signal == signal);
+    // With a signal of the model's own, its time begins when that comes.
+    let works = accept.time != "" && accept.signals.some(|signal| `${signal}` != "" && is_sent.call(`${signal}`));
+    let passed = add_node(if works { "Work" } else { "Passed" }, accept);
+    if works { passed.time = accept.time; }
     for flow in accept.outgoing("Flow") { reroute(flow, passed, flow.target); }
     for signal in if accept.signals.is_empty() { [""] } else { accept.signals } {
-        let flow = labelled(accept, passed);
+        let flow = add_edge(accept, "Labelled", passed, accept);
         flow.event = if `${signal}` != "" { `${signal}` } else if accept.name != "" { accept.name } else { `event ${accept.index}` };
-        if accept.is_a("Timer") { flow.delay = delay_of(accept); } else { flow.delay = accept.time; }
+        if accept.is_a("Timer") { flow.delay = delay_of(accept); } else if !works { flow.delay = accept.time; }
     }
+    accept.time = "";
+}
+
+// Its token can stay on it from one step to the next.
+fn hold(flow) {
+    let passed = add_node("Passed", flow);
+    labelled(passed, flow.target);
+    reroute(flow, flow.source, passed);
+}
+
+fn is_counted(node) {
+    !is_control(node) || node.out_degree("Ways") > 0
 }
 
 fn become(node, kind) {

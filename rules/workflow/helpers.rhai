@@ -104,7 +104,7 @@ fn compound_edges(first) {
         } else if node.is_a("Bar") {
             if !inputs.is_empty() { open.push([flows + (inputs + outputs).filter(|other| other !in flows), next]); }
         } else if flows.filter(|other| other.target == node).len() > 1 {
-            fail(node, "one step can pass this node twice: put an action or a wait node on a way to it");
+            fail(node, "one step can lead two tokens through this node: put an action or a wait node on a way to it");
         } else if flows.filter(|other| other.source == node).len() < 2 {
             let beyond = if is_forward { outputs } else { inputs };
             if beyond.some(|other| other in flows) { open.push([flows, next]); } else { open += beyond.map(|other| [flows + [other], next]); }
@@ -137,7 +137,7 @@ fn heard(flow, sources) {
     if known != () { return known.target; }
     let tokens = sources.map(|state| noted(state, "Left"));
     if delay == "" {
-        if name.to_lower().starts_with("after(") { doubt(flow, "`" + name + "` has no whole number, so it may come at any time"); }
+        doubt_timeout(flow, name);
         place = place ?? pulse(add_node("Place"));
         occurs(flow, "", tokens, [place]);
     } else {
@@ -190,7 +190,8 @@ fn add_compound_edge(flows) {
         if `${node.index}` !in steps { steps[`${node.index}`] = step(node, 0, [], []); }
     }
     for flow in flows {
-        let token = add_node("Place", flow);
+        let is_shown_later = flow.target.is_a("Passed") && flow.target.made_from().some(|it| it.is_edge());
+        let token = if is_shown_later { add_node("Place") } else { add_node("Place", flow) };
         if flow.source.is_a("Rest") {
             step(flow.source, 0, [add_edge(edge, "Output", add_node("Place")).target], [token]);
         } else {

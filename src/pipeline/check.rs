@@ -157,6 +157,7 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     }
     let mut witnesses = tracer.witnesses(&analysis);
     witnesses.extend(lowered.overflow(&analysis, &search).map(|run| tracer.overflow(&run)));
+    completion::blame_time(&tracer, &mut witnesses, &search);
     ignored.extend(tracer.remarks());
     checked.states = analysis.states;
     checked

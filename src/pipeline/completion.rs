@@ -1,11 +1,15 @@
-//! How long a run takes at best and at worst, and whether that is in time.
+//! What time does to a model: how long a run takes at best and at worst, whether that is in time, and what it rules out.
 
 use serde::Serialize;
 
+use super::check::kind_asked;
 use super::telling::{endless, late, told};
 use super::witness::{Tracer, Witness};
-use super::{CheckOptions, Checked, Step, feedback};
-use crate::net::{self, Extreme, Interval, Time};
+use super::{CheckOptions, Checked, FindingKind, Judged, Step, feedback};
+use crate::net::{self, Extreme, Interval, Net, Time};
+use crate::search::Limits;
+
+const STATES_FOR_A_REASON: usize = 50_000;
 
 /// Of the runs that end properly.
 #[derive(Clone, Debug, Serialize)]
@@ -63,8 +67,32 @@ pub(super) fn record(
         message: Some(format!("the least time of {earliest} fails: it can end at {time}")),
         ..shown(&best)
     });
-    early
-        .into_iter()
-        .chain(latest.and_then(|latest| late(tracer, &format!("the deadline of {latest}"), worst, latest)))
-        .collect()
+    let deadline = latest.map(|latest| format!("the deadline of {latest}"));
+    if let Some(name) = deadline.clone().filter(|_| worst.time.is_some() && worst.time <= latest) {
+        let formula = name.clone();
+        checked.requirements.push(Judged { name, formula, holds: Some(true), time: worst.time, witness: Vec::new() });
+    }
+    let late = deadline.zip(latest).and_then(|(name, latest)| late(tracer, &name, worst, latest));
+    early.into_iter().chain(late).collect()
+}
+
+/// Marks the livelocks and the unreachable nodes that would not be there if every step could take any time.
+pub(super) fn blame_time(tracer: &Tracer<'_>, witnesses: &mut [Witness], search: &net::Options<'_>) {
+    let (net, kinds) = (&tracer.lowered.net, [FindingKind::Livelock, FindingKind::Unreachable]);
+    if !net.has_durations() || witnesses.iter().all(|witness| !kinds.contains(&witness.kind)) {
+        return;
+    }
+    let free = Net { clocks: vec![Interval::ANY; net.clocks.len()], deadline: None, ..net.clone() };
+    let limits = Limits { max_states: search.limits.max_states.min(STATES_FOR_A_REASON), ..search.limits };
+    let found = net::analyse(&free, &net::Options { first: false, limits, ..*search });
+    for witness in witnesses.iter_mut().filter(|it| kinds.contains(&it.kind)) {
+        let is_known = found.undecided.iter().all(|open| kind_asked(open.0) != witness.kind);
+        let anyway = match witness.kind {
+            FindingKind::Livelock => {
+                tracer.runners(found.livelocks.iter().flat_map(|it| &it.cycle).map(|&id| id as usize))
+            }
+            _ => found.fired.iter().flat_map(|fired| tracer.unreached(fired)).collect(),
+        };
+        witness.nodes.iter_mut().for_each(|(node, held)| held.by_time = is_known && !anyway.contains(node));
+    }
 }

@@ -139,6 +139,9 @@ fn add_finding(
         let edge = graph.add_edge(node, names_type, *named)?;
         graph.set(edge, "tokens", held.before.iter().map(|&edge| Element::Edge(edge)).collect::<Value>())?;
         graph.set(edge, "inside", held.inside)?;
+        if held.by_time {
+            graph.set(edge, "by_time", true)?;
+        }
         edges.push(edge);
     }
     add_last_runs(graph, node, witness)?;

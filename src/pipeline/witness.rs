@@ -33,6 +33,8 @@ impl Witness {
 pub(super) struct Held {
     pub before: Vec<EdgeId>,
     pub inside: bool,
+    /// With no times, it would not be in a finding of this kind.
+    pub by_time: bool,
 }
 
 pub(super) struct Tracer<'a> {
@@ -78,19 +80,21 @@ impl Tracer<'_> {
             nodes.splice(0..0, source.filter(|&source| source != nodes[0].0).map(|source| (source, Held::default())));
             add(FindingKind::PileUp, nodes, &pile_up.run);
         }
-        if let Some(fired) = &analysis.fired {
-            let ran = self.runners((0..fired.len()).filter(|&transition| fired[transition]));
-            // A node has run if any of its copies has, and is named once.
-            let original = |node: NodeId| self.model.originals(node.into())[0];
-            let mut settled: BTreeSet<Element> = ran.into_iter().map(original).collect();
-            let mut never: BTreeSet<NodeId> =
-                self.lowered.steps.iter().filter_map(|&label| self.runner(Move::Step(label))).collect();
-            never.retain(|&node| settled.insert(original(node)));
-            if !never.is_empty() {
-                add(FindingKind::Unreachable, plain(never), &[]);
-            }
+        if let Some(never) = analysis.fired.as_ref().map(|fired| self.unreached(fired)).filter(|it| !it.is_empty()) {
+            add(FindingKind::Unreachable, plain(never), &[]);
         }
         witnesses
+    }
+
+    /// A node has run if any of its copies has, and is named once.
+    pub fn unreached(&self, fired: &[bool]) -> BTreeSet<NodeId> {
+        let ran = self.runners((0..fired.len()).filter(|&transition| fired[transition]));
+        let original = |node: NodeId| self.model.originals(node.into())[0];
+        let mut settled: BTreeSet<Element> = ran.into_iter().map(original).collect();
+        let mut never: BTreeSet<NodeId> =
+            self.lowered.steps.iter().filter_map(|&label| self.runner(Move::Step(label))).collect();
+        never.retain(|&node| settled.insert(original(node)));
+        never
     }
 
     /// The run ends with the transition that overflows.
@@ -166,7 +170,7 @@ impl Tracer<'_> {
         self.elements(label).into_iter().find_map(Element::as_node).filter(|&node| self.model.host(node) == node)
     }
 
-    fn runners(&self, transitions: impl Iterator<Item = usize>) -> BTreeSet<NodeId> {
+    pub fn runners(&self, transitions: impl Iterator<Item = usize>) -> BTreeSet<NodeId> {
         transitions.filter_map(|transition| self.runner(self.lowered.moves[transition])).collect()
     }
 

@@ -141,12 +141,3 @@ pub fn agree(via: Via, library: &Library, cases: Vec<Case>, excuses: &[&'static 
         .for_each(|word| *counts.entry(word).or_default() += 1);
     counts
 }
-
-/// The built-in checker in place of another, which shows that the cases have every answer.
-#[test]
-fn the_cases_are_varied() {
-    let library = Library::new(&[]).unwrap();
-    let cases = examples(&library).into_iter().chain((0..100).map(|seed| random(&library, seed))).collect();
-    let counts = agree(Via::Net, &library, cases, &[]);
-    assert!(["holds", "fails", "deadlock", "no deadlock"].iter().all(|answer| counts[answer] > 15), "{counts:?}");
-}

@@ -1,6 +1,7 @@
 //! The command line, as its users call it.
 
 mod check;
+mod checkers;
 mod compare;
 mod fix;
 mod manual;

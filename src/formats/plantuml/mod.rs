@@ -110,6 +110,7 @@ impl Diagram {
             Err(error) if looks_like_one(body) => return Err(error),
             Err(_) => return Ok(None),
         };
+        model.ignored.extend(expanded.misspelt_directives());
         model.ignored.splice(..0, expanded.ignored);
         if model.name.is_empty() {
             model.name = file_stem(&self.opening.source);

@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::formats::activity::{Activity, NodeKind};
 use crate::graph::{Direction, Element, NodeId, Value};
 
-/// `@units` and `@deadline` are about the diagram. The others are about the next action in the text.
+/// `@units` and `@deadline` are about the diagram. The others are about the action that comes next in the text.
 pub(super) fn declare(activity: &mut Activity<'_>, body: &Expanded) -> Result<()> {
     let directives = body.directives(&["@time", "@unit", "@priority", "@units", "@deadline"]);
     let graph = &activity.model.graph;
@@ -16,9 +16,11 @@ pub(super) fn declare(activity: &mut Activity<'_>, body: &Expanded) -> Result<()
         return Ok(());
     }
     let (action, flow) = (graph.metamodel().node_type("Action")?, graph.metamodel().edge_type("Flow")?);
-    let start = |node: NodeId| Some((graph.span(node)?.range.start, node));
-    let mut actions: Vec<_> = graph.elements_of(action).filter_map(Element::as_node).filter_map(start).collect();
-    actions.sort_unstable();
+    let partition = graph.metamodel().node_type("Partition")?;
+    // A statement may imply control nodes beside its action, which then comes first.
+    let start = |node: NodeId| Some((graph.span(node)?.range.start, !graph.is_a(node, action), node));
+    let mut nodes: Vec<_> = graph.nodes().filter(|&node| !graph.is_a(node, partition)).filter_map(start).collect();
+    nodes.sort_unstable();
     let (mut timing, mut given, mut ids) = (None, FxHashSet::default(), LineIds::new(activity.model.span.clone()));
     for (keyword, text, span) in directives {
         let subject = match (keyword, timing) {
@@ -28,9 +30,9 @@ pub(super) fn declare(activity: &mut Activity<'_>, body: &Expanded) -> Result<()
                 *timing.insert(activity.add_node(NodeKind::Timing, "", ids.own())?)
             }
             _ => {
-                let next = actions.get(actions.partition_point(|&(start, _)| start < span.range.start));
+                let next = nodes.get(nodes.partition_point(|&(start, ..)| start < span.range.start)).filter(|it| !it.1);
                 let error = || span.error(format!("no action follows this `{keyword}`"));
-                next.ok_or_else(|| error().hint("put it on the line before its action"))?.1
+                next.ok_or_else(|| error().hint("put it on the line before its action"))?.2
             }
         };
         if !given.insert((keyword, subject)) {

@@ -30,13 +30,14 @@ pub struct Extreme {
     pub after: usize,
     /// The step that can wait for ever.
     pub idler: Option<TransitionId>,
+    /// What its steps add, with one round of a cycle.
+    laps: Time,
 }
 
 impl Extreme {
-    /// What makes a schedule of its run take this time or, if that has no bound, one of `instead`.
+    /// What makes a schedule of its run take this time or, if a step can wait for ever, one of `instead`.
     pub fn stretch(&self, instead: Time) -> Stretch {
-        let is_cycle = matches!(self.run.then, Sequel::Repeats(_));
-        Stretch { after: self.after, time: self.time.unwrap_or(if is_cycle { 0 } else { instead }) }
+        Stretch { after: self.after, time: if self.idler.is_some() { instead } else { self.laps } }
     }
 }
 
@@ -81,10 +82,12 @@ impl Stopwatch<'_> {
         let steps = |path: &[Edge<'_>]| path.iter().map(|edge| edge.weight().0).collect::<Vec<_>>();
         let before = run_to(self.classes, self.edges, laps[path[0].target()].0);
         let then = if cycle.is_empty() { Sequel::Anything } else { Sequel::Repeats(steps(&cycle)) };
+        let laps = path.iter().chain(&cycle).filter_map(|edge| edge.weight().1).sum();
         let idler = path.iter().find(|edge| edge.weight().1.is_none()).map(|edge| edge.weight().0);
         Ok(Some(Extreme {
             time,
             idler,
+            laps,
             after: before.len(),
             run: Run { steps: [before, steps(&path[1..])].concat(), then },
         }))

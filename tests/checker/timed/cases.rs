@@ -164,6 +164,7 @@ fn bad_times_are_errors_with_their_line() {
         ("'@time 1000000000001 | :a;", 4, "at most"),
         ("'@time 1 | '@time 2 | :a;", 4, "given twice"),
         (":a; | '@time 1", 4, "no action follows"),
+        ("'@time 1 | if (x) then | :a; | endif", 3, "no action follows"),
         ("'@units 0 | :a;", 3, "no value for `@units`"),
         ("'@priority high | :a;", 3, "no value for `@priority`"),
         ("'@deadline soon | :a;", 3, "`soon` is no time"),
@@ -219,6 +220,88 @@ fn the_workflow_reading_names_what_it_lacks() {
             .message()
             .contains("no interruptible region")
     );
-    assert!(error(&diagram("start | while (x) | endwhile | stop")).message().contains("pass this node twice"));
+    assert!(error(&diagram("start | fork | fork again | end merge | stop")).message().contains("two tokens"));
+    assert!(
+        error(&diagram("'@variable n: 0..1 | start | :wait; | -> pay / n := 1; | stop"))
+            .message()
+            .contains("no assignment")
+    );
     assert_eq!(workflow(&diagram("start | :a; | -> after(5); | :b; | stop")), "ok (ignored)");
+}
+
+#[test]
+fn a_choice_in_a_workflow_does_not_look_at_the_join_after_it() {
+    let optional =
+        diagram("start | fork | :b; | fork again | if (needed?) then | :c; | endif | fork again | end fork | stop");
+    assert_eq!(
+        (workflow(&optional).as_str(), answers(&optional, Some("workflow"), true, "F c; F FINAL")),
+        ("ok", vec![false, true])
+    );
+    let starved = model(
+        "'s': 'Initial', 'd': 'Decision', 'a': 'Action', 'j': 'Join', 'e': 'ActivityFinal'",
+        "'s', 'Flow', 'd' | 'd', 'Flow', 'j' | 'd', 'Flow', 'e' | 'a', 'Flow', 'j' | 'd', 'Flow', 'j' | 'j', 'Flow', 'e'",
+    );
+    assert_eq!(workflow(&starved), "fault (deadlock, unreachable)");
+}
+
+#[test]
+fn rows_and_loops_of_control_nodes_stay_small() {
+    let row = format!("start | {}stop", "if (x) then | :a; | endif | ".repeat(200));
+    assert_eq!(workflow(&diagram(&row)), "ok");
+    assert_eq!(workflow(&diagram("start | while (more) | if (x) then | :a; | endif | endwhile | stop")), "ok");
+}
+
+#[test]
+fn times_of_sends_and_accepts_and_guards_in_labels_count_in_a_workflow() {
+    let signal = diagram("start | fork | '@time 20 | :go> | fork again | '@time 1 | :go< | end fork | stop");
+    assert_eq!([workflow(&signal), timed(&signal)], ["ok 21..21"; 2]);
+    let waiting = |label: &str| {
+        workflow(&diagram(&format!("'@variable n: 0..3 = 0 | start | :n := 1; | :wait; | -> {label}; | stop")))
+    };
+    assert_eq!(
+        ["when(n > 2)", "when(n == 1)", "n is big"].map(waiting),
+        ["fault (deadlock, unreachable)", "ok", "ok (ignored)"]
+    );
+    assert_eq!(waiting("pay[n == 2]/thanks"), "fault (livelock, unreachable)");
+}
+
+#[test]
+fn a_deadline_is_read_however_it_is_written_and_asks_for_an_end() {
+    let with = |line: &str| timed(&diagram(&format!("{line} | start | '@Time=10 | :a; | stop")));
+    assert_eq!(
+        ["'@deadline: 5", "'@deadlin 5", "'@author me"].map(with),
+        ["fault (violation) 10..10", "ok (ignored) 10..10", "ok 10..10"]
+    );
+    let endless = model(
+        "'t': ('Timing', {'deadline': '5'}), 's': 'Initial', 'm': 'Merge', 'a': ('Action', {'time': '1'})",
+        "'s', 'Flow', 'm' | 'm', 'Flow', 'a' | 'a', 'Flow', 'm'",
+    );
+    assert_eq!(timed(&endless), "fault (livelock)");
+}
+
+#[test]
+fn a_timer_that_listens_does_come() {
+    let text = model(
+        "'t': ('Timer', {'time': '7'}), 'w': ('Action', {'time': '2'}), 'e': 'ActivityFinal'",
+        "'t', 'Flow', 'w' | 'w', 'Flow', 'e'",
+    );
+    assert_eq!(timed(&text), "ok 9..9");
+}
+
+#[test]
+fn what_time_rules_out_is_blamed_on_it() {
+    let slips = |lines: &str| {
+        let findings = check_with(&diagram(lines), &CheckOptions::default()).unwrap().findings;
+        findings
+            .iter()
+            .map(|finding| format!("{} {}", finding.nodes[0].name, finding.nodes[0].slip))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        slips("start | fork | '@time 1 | :a; | stop | fork again | '@time 2 | :b; | :c; | end fork | stop"),
+        ["b timed-out"]
+    );
+    let polling = "'@variable x: bool = false | start | fork | while (!x) | :poll; | endwhile | fork again | '@time 5 | :x := true; | end fork | stop";
+    assert!(slips(polling)[0].ends_with("timed-out"));
+    assert!(slips("start | '@time 1 | :a; | stop | :b;")[0].ends_with("no-input"));
 }

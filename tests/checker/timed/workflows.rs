@@ -10,7 +10,7 @@ use regraft::logic::Requirement;
 use regraft::pipeline::{CheckOptions, FindingKind, Library, check};
 
 use super::Ticking;
-use crate::diagram::{Diagram, Kind};
+use crate::diagram::{Diagram, Flow, Kind};
 use crate::{kinds, seeds, unreachable};
 
 /// Only the first can be sent.
@@ -26,6 +26,8 @@ struct Label {
 
 #[derive(Debug)]
 struct Workflow {
+    /// The number of nodes and the flows that the file has. `diagram` has the implied wait nodes too.
+    drawn: (usize, Vec<Flow>),
     diagram: Diagram,
     /// By node, as is the next.
     waits: Vec<bool>,
@@ -86,19 +88,48 @@ impl Workflow {
             }
         };
         let labels = flows.iter().map(|flow| flow.from).map(label).collect();
-        let mut this = Self { diagram, waits, writes, labels, edges: Vec::new() };
+        let mut this = Self { drawn: (nodes.len(), flows.clone()), diagram, waits, writes, labels, edges: Vec::new() };
+        this.wait_at_joins();
+        (this.diagram.flows.len() < 17 && !this.has_loop_of_control_nodes()).then_some(())?;
         this.edges = this.compound_edges();
         let has_one_timer = |edge: &&Vec<usize>| edge.iter().any(|&flow| this.labels[flow].after.is_some());
         this.edges.iter().filter(has_one_timer).all(|edge| this.sources(edge).len() == 1).then_some(this)
+    }
+
+    fn is_control(&self, node: usize) -> bool {
+        matches!(self.diagram.nodes[node], Kind::Fork | Kind::Join | Kind::Decision | Kind::Merge)
+    }
+
+    /// A token from a control node can wait before a join, as in a wait node with no label.
+    fn wait_at_joins(&mut self) {
+        for (id, Flow { from, to, .. }) in self.drawn.1.clone().into_iter().enumerate() {
+            let is_join = matches!(self.diagram.nodes[to], Kind::Fork | Kind::Join)
+                && self.drawn.1.iter().filter(|it| it.to == to).count() > 1;
+            if is_join && self.is_control(from) {
+                let held = self.diagram.nodes.len();
+                self.diagram.nodes.push(Kind::Action);
+                self.diagram.flows[id].to = held;
+                self.diagram.flows.push(Flow { from: held, to, guarded: false });
+                self.waits.push(true);
+                self.writes.push(false);
+                self.labels.push(Label::default());
+            }
+        }
+    }
+
+    /// The rules are free to choose where such a loop waits.
+    fn has_loop_of_control_nodes(&self) -> bool {
+        let flows = self.diagram.flows.iter().filter(|it| self.is_control(it.from) && self.is_control(it.to));
+        petgraph::algo::is_cyclic_directed(&petgraph::graph::DiGraph::<(), ()>::from_edges(
+            flows.map(|it| (it.from as u32, it.to as u32)),
+        ))
     }
 
     fn compound_edges(&self) -> Vec<Vec<usize>> {
         let Diagram { nodes, flows } = &self.diagram;
         let is_balanced = |set: &usize| {
             nodes.iter().enumerate().all(|(node, kind)| {
-                let side = |end: fn(&crate::diagram::Flow) -> usize| {
-                    (0..flows.len()).filter(move |&it| end(&flows[it]) == node)
-                };
+                let side = |end: fn(&Flow) -> usize| (0..flows.len()).filter(move |&it| end(&flows[it]) == node);
                 let [ins, outs] =
                     [side(|it| it.to), side(|it| it.from)].map(|side| side.map(|it| set >> it & 1).collect::<Vec<_>>());
                 match kind {
@@ -127,17 +158,17 @@ impl Workflow {
 
     fn to_ron(&self) -> String {
         let mut nodes = String::from(r#""x": ("Variable", {"name": "x", "values": "bool", "initial": "false"}),"#);
-        for (id, kind) in self.diagram.nodes.iter().enumerate() {
+        for (id, kind) in self.diagram.nodes[..self.drawn.0].iter().enumerate() {
             let effect = if self.writes[id] { r#", "effect": "x := any""# } else { "" };
             write!(nodes, r#""n{id}": ("{kind:?}", {{"name": "{}"{effect}}}),"#, self.name(id)).unwrap();
         }
-        let edge = |(id, (flow, label)): (usize, (&crate::diagram::Flow, &Label))| {
+        let edge = |(id, (flow, label)): (usize, (&Flow, &Label))| {
             let event = label.after.map(|time| format!("after({time})")).or(label.event.map(|it| EVENTS[it].into()));
             let guard = label.guard.map(|value| format!("[x == {value}]")).unwrap_or_default();
             let name = format!("{} {guard} {}", event.unwrap_or_default(), if label.sends { "/ ping" } else { "" });
             format!(r#""e{id}": ("n{}", "Flow", "n{}", {{"name": "{name}"}}),"#, flow.from, flow.to)
         };
-        let edges: String = self.diagram.flows.iter().zip(&self.labels).enumerate().map(edge).collect();
+        let edges: String = self.drawn.1.iter().zip(&self.labels).enumerate().map(edge).collect();
         format!(r#"Model(version: 1, metamodel: ["activity"], nodes: {{{nodes}}}, edges: {{{edges}}})"#)
     }
 
@@ -269,7 +300,7 @@ fn findings_states_and_times_agree_with_whole_steps() {
         })?;
         (!ticking.has(|_, state| is_piled(state))).then_some(())?;
 
-        let actions: Vec<usize> = (0..nodes.len()).filter(|&node| nodes[node] == Kind::Action).collect();
+        let actions: Vec<usize> = (0..workflow.drawn.0).filter(|&node| nodes[node] == Kind::Action).collect();
         let pairs: Vec<[usize; 2]> = actions
             .iter()
             .flat_map(|&one| actions.iter().map(move |&other| [one, other]))
@@ -288,7 +319,7 @@ fn findings_states_and_times_agree_with_whole_steps() {
             model,
             &CheckOptions { semantics: Some("workflow"), requirements, ..CheckOptions::default() },
         ) {
-            Err(error) if error.message().contains("pass this node twice") => return None,
+            Err(error) if error.message().contains("two tokens through") => return None,
             found => found.unwrap_or_else(|error| panic!("{error}\n{workflow:?}")),
         };
 

@@ -1,0 +1,4 @@
+// `fix` has no repairs for this reading.
+fn try_fix(mark) {
+    ""
+}
