@@ -1,11 +1,127 @@
-//! To be written.
+//! SPIN. It turns the text into `pan.c`, and the program that is compiled from that does the search.
 
-use super::{Answer, Checker};
+use std::path::PathBuf;
+
+use super::{Answer, Checker, Desk, Question, Stop, Trace, find_program};
+use crate::diagnostic::Diagnostic;
 
 pub const CHECKER: Checker = Checker {
     name: "spin",
     route: "promela",
     programs: &["spin"],
-    install: "",
-    ask: |_, _| Ok(Answer::not_understood("")),
+    install: "install SPIN 6 and gcc; on Debian, `apt install spin gcc`",
+    ask,
 };
+
+const FILE: &str = "net.pml";
+const MEGABYTES: u32 = 2048;
+/// pan reserves its whole stack before it starts, so a deep one is not the first choice.
+const DEPTHS: [u32; 3] = [50_000, 2_000_000, 20_000_000];
+
+/// How a search has ended.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It was complete, and found nothing.
+    Clean,
+    InvalidEnd,
+    Assertion,
+    Cycle,
+    TooDeep,
+    Open(Answer),
+}
+
+impl Outcome {
+    /// pan counts some of its own troubles as errors, and reports `errors: 0` after others.
+    pub fn read(output: &str) -> Self {
+        let has = |words| output.contains(words);
+        let error = output.lines().find_map(|line| line.strip_prefix("pan:1: ")).unwrap_or("");
+        let open = |reason: &str| Self::Open(Answer::Unknown(reason.to_owned()));
+        match error {
+            _ if has("VECTORSZ") => open("a state is too large for it"),
+            _ if has("reached -DMEMLIM bound") || has("out of memory") => {
+                open(&format!("its search needs more than {MEGABYTES} MiB"))
+            }
+            _ if error.starts_with("invalid end state") => Self::InvalidEnd,
+            _ if error.starts_with("assertion violated") && !has("invalid array index") => Self::Assertion,
+            _ if error.starts_with("acceptance cycle") || error.starts_with("accept stutter") => Self::Cycle,
+            _ if has("max search depth too small") => Self::TooDeep,
+            "" if has("Full statespace search") && has(", errors: 0\n") && !has("Search not completed") => Self::Clean,
+            "" => Self::Open(Answer::not_understood(output)),
+            _ => Self::Open(Answer::not_understood(error)),
+        }
+    }
+}
+
+/// Reads what `pan -S` prints. None if the replay did not get to its end.
+pub fn read_trail(output: &str) -> Option<Trace> {
+    let fired = |text: &str| text.lines().filter_map(|line| line.trim().strip_prefix("fire ")?.parse().ok()).collect();
+    let (steps, cycle) = output.split_once("<<<<<START OF CYCLE>>>>>").unwrap_or((output, ""));
+    (!output.contains("pan: Error")).then(|| Trace { steps: fired(steps), cycle: fired(cycle) })
+}
+
+struct Verifier<'a> {
+    desk: &'a Desk<'a>,
+    compiler: PathBuf,
+    /// No state has as many bytes as this.
+    vector: usize,
+}
+
+impl Verifier<'_> {
+    fn search(&self, defines: &[&str], options: &[&str]) -> Result<Outcome, Stop> {
+        let limits = [format!("-DVECTORSZ={}", self.vector), format!("-DMEMLIM={MEGABYTES}")];
+        let arguments = [&["-O0", "-w", "-DNOFAIR", &limits[0], &limits[1], "-o", "pan", "pan.c"], defines].concat();
+        let compiled = self.desk.run(&self.compiler, &arguments, "")?;
+        if !compiled.succeeded {
+            return Ok(Outcome::Open(Answer::not_understood(&compiled.text)));
+        }
+        for depth in DEPTHS {
+            // With -b it stops at the depth, and does not go on to miss what lies beyond. The hash table grows by itself.
+            let limit = format!("-m{depth}");
+            match Outcome::read(&self.pan(&[&["-b", "-n", "-w18", &limit], options].concat())?) {
+                Outcome::TooDeep => {}
+                outcome => return Ok(outcome),
+            }
+        }
+        Ok(Outcome::TooDeep)
+    }
+
+    fn pan(&self, arguments: &[&str]) -> Result<String, Stop> {
+        Ok(self.desk.run(&self.desk.path("pan"), arguments, "")?.text)
+    }
+
+    /// A cut hides what other orders of the same steps lead to, so after one the reduction is no longer exact.
+    fn search_for_deadlock(&self) -> Result<Outcome, Stop> {
+        match self.search(&["-DSAFETY"], &[])? {
+            Outcome::Assertion => self.search(&["-DSAFETY", "-DNOREDUCE"], &["-A"]),
+            outcome => Ok(outcome),
+        }
+    }
+}
+
+fn ask(question: &Question<'_>, desk: &Desk<'_>) -> Result<Answer, Stop> {
+    let Question { text, graph, claim } = *question;
+    // SPIN itself calls this one, as its preprocessor.
+    let compiler = find_program("gcc")
+        .ok_or_else(|| Diagnostic::new("SPIN needs `gcc`, which is not on the PATH").hint(CHECKER.install))?;
+    desk.write(FILE, text)?;
+    let generated = desk.run(desk.program, &["-a", FILE], "")?;
+    if !generated.succeeded || !desk.path("pan.c").exists() {
+        return Ok(Answer::not_understood(&generated.text));
+    }
+    let verifier = Verifier { desk, compiler, vector: 1024 + text.len() };
+    let outcome = match &*graph.declaration(claim).name {
+        "NoDeadlock" => verifier.search_for_deadlock()?,
+        "NoCut" => verifier.search(&["-DSAFETY"], &[])?,
+        _ => verifier.search(&["-DNOREDUCE"], &["-a"])?,
+    };
+    // That some run gets there is asked as that none does.
+    let is_inverted = graph.nodes().any(|node| graph.text(node, "path") == "some");
+    Ok(match outcome {
+        Outcome::Open(answer) => answer,
+        Outcome::TooDeep => Answer::Unknown(format!("its search goes more than {} steps deep", DEPTHS[2])),
+        Outcome::Clean if is_inverted => Answer::Fails(None),
+        Outcome::Clean => Answer::Holds,
+        _ if is_inverted => Answer::Holds,
+        _ => Answer::Fails(read_trail(&verifier.pan(&["-S"])?)),
+    })
+}
