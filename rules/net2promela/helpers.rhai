@@ -266,7 +266,8 @@ fn write_stopwatch(claim) {
     let terms = targets(claim, "Part");
     let counter = `waited${claim.number}`;
     let waits = `waits${claim.number}`;
-    emit("state", `bool ${waits} = ${terms.len() == 1}; ${type_for(claim.time + 1)} ${counter};`);
+    emit("state", `bool ${waits} = ${terms.len() == 1};`);
+    emit("state", `${type_for(claim.time + 1)} ${counter};`);
     let asked = if terms.len() == 1 { waits } else { `(${waits} || ${terms[0].text})` };
     update(`${waits} = ${asked} && !(${terms[-1].text})`);
     update(`${counter} = (${waits} -> ${counter} : 0)`);
@@ -283,6 +284,7 @@ fn write_time() {
     let statements = clocks.map(|clock| `${clock.counter} = ${clock.counter} + ${clock.counts}`);
     if vars.fair { statements += debts(); }
     let step = guarded(needs.join("\n         && "), statements);
+    step.replace(" -> ", " ->\n         ");
     step.replace("; ", ";\n         ");
     emit("options", "  :: atomic { /* a unit of time */\n       " + step + "\n     }");
 }
@@ -415,15 +417,15 @@ fn write_requirements() {
 
 fn write_head() {
     let vector = 2048 + 8 * (count("Named") + count("Term"));
-    let how = [`spin -a FILE && gcc -DVECTORSZ=${vector} -o pan pan.c`];
-    if vars.requirements {
-        how += ["./pan -b -a -N NAME   for each `ltl` at the end"];
-    } else {
-        how += ["./pan -b              an invalid end state is a deadlock"];
-    }
-    how += ["./pan -S              the transitions of the run that it has found"];
     emit("/* Written by regraft, for SPIN.");
-    for line in how { emit(` *   ${line}`); }
+    emit(` *   spin -a FILE && gcc -DVECTORSZ=${vector} -o pan pan.c`);
+    if vars.requirements {
+        emit(" *   ./pan -b -a -N NAME   checks the `ltl` of that name");
+        emit(" *   ./pan -S -N NAME      lists the transitions of the run that it has found");
+    } else {
+        emit(" *   ./pan -b   searches; an invalid end state is a deadlock");
+        emit(" *   ./pan -S   lists the transitions of the run that it has found");
+    }
     emit(" * `depth limit reached` asks for a larger -m. If `!cut` is violated, a run goes beyond what this text can hold.");
     emit(" */\n");
 }

@@ -37,13 +37,13 @@ impl Outcome {
         let error = output.lines().find_map(|line| line.strip_prefix("pan:1: ")).unwrap_or("");
         let open = |reason: &str| Self::Open(Answer::Unknown(reason.to_owned()));
         match error {
-            _ if has("VECTORSZ") => open("a state is too large for it"),
+            _ if has("VECTORSZ too small") => open("a state is too large for it"),
             _ if has("reached -DMEMLIM bound") || has("out of memory") => {
                 open(&format!("its search needs more than {MEGABYTES} MiB"))
             }
             _ if error.starts_with("invalid end state") => Self::InvalidEnd,
             _ if error.starts_with("assertion violated") && !has("invalid array index") => Self::Assertion,
-            _ if error.starts_with("acceptance cycle") || error.starts_with("accept stutter") => Self::Cycle,
+            _ if error.starts_with("acceptance cycle") => Self::Cycle,
             _ if has("max search depth too small") => Self::TooDeep,
             "" if has("Full statespace search") && has(", errors: 0\n") && !has("Search not completed") => Self::Clean,
             "" => Self::Open(Answer::not_understood(output)),
@@ -56,7 +56,8 @@ impl Outcome {
 pub fn read_trail(output: &str) -> Option<Trace> {
     let fired = |text: &str| text.lines().filter_map(|line| line.trim().strip_prefix("fire ")?.parse().ok()).collect();
     let (steps, cycle) = output.split_once("<<<<<START OF CYCLE>>>>>").unwrap_or((output, ""));
-    (!output.contains("pan: Error")).then(|| Trace { steps: fired(steps), cycle: fired(cycle) })
+    let is_whole = output.contains("trail ends after") && !output.contains("pan: Error");
+    is_whole.then(|| Trace { steps: fired(steps), cycle: fired(cycle) })
 }
 
 struct Verifier<'a> {

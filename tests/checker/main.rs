@@ -14,6 +14,7 @@ mod rich;
 mod routes;
 mod scale;
 mod shared;
+mod spin;
 mod temporal;
 mod timed;
 mod token_game;
