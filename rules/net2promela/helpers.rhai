@@ -283,7 +283,7 @@ fn write_time() {
     for clock in clocks { needs += clock.allows; }
     let statements = clocks.map(|clock| `${clock.counter} = ${clock.counter} + ${clock.counts}`);
     if vars.fair { statements += debts(); }
-    let step = guarded(needs.join("\n         && "), statements);
+    let step = guarded(needs.join(" &&\n         "), statements);
     step.replace(" -> ", " ->\n         ");
     step.replace("; ", ";\n         ");
     emit("options", "  :: atomic { /* a unit of time */\n       " + step + "\n     }");
