@@ -32,6 +32,8 @@ pub struct Question<'a> {
     /// What its rules left of the `ground` graph, and the one claim in that.
     pub graph: &'a Graph,
     pub claim: NodeId,
+    /// Some run may be cut. Then only a failure counts, and the states can be far too many to look long for one.
+    pub is_cut: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
