@@ -15,6 +15,7 @@ pub const CHECKER: Checker = Checker {
 
 const FILE: &str = "net.pml";
 const MEGABYTES: u32 = 2048;
+const MEGABYTES_IF_CUT: u32 = 32;
 /// pan reserves its whole stack before it starts, so a deep one is not the first choice.
 const DEPTHS: [u32; 3] = [50_000, 2_000_000, 20_000_000];
 
@@ -27,6 +28,7 @@ pub enum Outcome {
     Assertion,
     Cycle,
     TooDeep,
+    TooLarge,
     Open(Answer),
 }
 
@@ -35,12 +37,8 @@ impl Outcome {
     pub fn read(output: &str) -> Self {
         let has = |words| output.contains(words);
         let error = output.lines().find_map(|line| line.strip_prefix("pan:1: ")).unwrap_or("");
-        let open = |reason: &str| Self::Open(Answer::Unknown(reason.to_owned()));
         match error {
-            _ if has("VECTORSZ too small") => open("a state is too large for it"),
-            _ if has("reached -DMEMLIM bound") || has("out of memory") => {
-                open(&format!("its search needs more than {MEGABYTES} MiB"))
-            }
+            _ if has("reached -DMEMLIM bound") || has("out of memory") => Self::TooLarge,
             _ if error.starts_with("invalid end state") => Self::InvalidEnd,
             _ if error.starts_with("assertion violated") && !has("invalid array index") => Self::Assertion,
             _ if error.starts_with("acceptance cycle") => Self::Cycle,
@@ -65,11 +63,13 @@ struct Verifier<'a> {
     compiler: PathBuf,
     /// No state has as many bytes as this.
     vector: usize,
+    is_cut: bool,
 }
 
 impl Verifier<'_> {
     fn search(&self, defines: &[&str], options: &[&str]) -> Result<Outcome, Stop> {
-        let limits = [format!("-DVECTORSZ={}", self.vector), format!("-DMEMLIM={MEGABYTES}")];
+        let megabytes = if self.is_cut { MEGABYTES_IF_CUT } else { MEGABYTES };
+        let limits = [format!("-DVECTORSZ={}", self.vector), format!("-DMEMLIM={megabytes}")];
         let arguments = [&["-O0", "-w", "-DNOFAIR", &limits[0], &limits[1], "-o", "pan", "pan.c"], defines].concat();
         let compiled = self.desk.run(&self.compiler, &arguments, "")?;
         if !compiled.succeeded {
@@ -92,15 +92,17 @@ impl Verifier<'_> {
 
     /// A cut hides what other orders of the same steps lead to, so after one the reduction is no longer exact.
     fn search_for_deadlock(&self) -> Result<Outcome, Stop> {
-        match self.search(&["-DSAFETY"], &[])? {
-            Outcome::Assertion => self.search(&["-DSAFETY", "-DNOREDUCE"], &["-A"]),
+        // With -A it goes on to other runs after one that is cut.
+        match self.search(&["-DSAFETY"], if self.is_cut { &["-A"] } else { &[] })? {
+            Outcome::Clean if !self.is_cut => Ok(Outcome::Clean),
+            Outcome::Clean | Outcome::Assertion => self.search(&["-DSAFETY", "-DNOREDUCE"], &["-A"]),
             outcome => Ok(outcome),
         }
     }
 }
 
 fn ask(question: &Question<'_>, desk: &Desk<'_>) -> Result<Answer, Stop> {
-    let Question { text, graph, claim } = *question;
+    let Question { text, graph, claim, is_cut } = *question;
     // SPIN itself calls this one, as its preprocessor.
     let compiler = find_program("gcc")
         .ok_or_else(|| Diagnostic::new("SPIN needs `gcc`, which is not on the PATH").hint(CHECKER.install))?;
@@ -109,7 +111,7 @@ fn ask(question: &Question<'_>, desk: &Desk<'_>) -> Result<Answer, Stop> {
     if !generated.succeeded || !desk.path("pan.c").exists() {
         return Ok(Answer::not_understood(&generated.text));
     }
-    let verifier = Verifier { desk, compiler, vector: 1024 + text.len() };
+    let verifier = Verifier { desk, compiler, vector: 1024 + text.len(), is_cut };
     let outcome = match &*graph.declaration(claim).name {
         "NoDeadlock" => verifier.search_for_deadlock()?,
         "NoCut" => verifier.search(&["-DSAFETY"], &[])?,
@@ -119,6 +121,10 @@ fn ask(question: &Question<'_>, desk: &Desk<'_>) -> Result<Answer, Stop> {
     let is_inverted = graph.nodes().any(|node| graph.text(node, "path") == "some");
     Ok(match outcome {
         Outcome::Open(answer) => answer,
+        Outcome::TooLarge if is_cut => Answer::Unknown(format!(
+            "a run is not followed to its end, and the first {MEGABYTES_IF_CUT} MiB of states decide nothing"
+        )),
+        Outcome::TooLarge => Answer::Unknown(format!("its search needs more than {MEGABYTES} MiB")),
         Outcome::TooDeep => Answer::Unknown(format!("its search goes more than {} steps deep", DEPTHS[2])),
         Outcome::Clean if is_inverted => Answer::Fails(None),
         Outcome::Clean => Answer::Holds,

@@ -37,7 +37,7 @@ fn the_count_of_errors_is_no_verdict() {
     // The first has missed a deadlock and says `errors: 0`, as does the third.
     assert_eq!(Outcome::read(&recorded("too-deep")), Outcome::TooDeep);
     assert_eq!(Outcome::read(&recorded("depth-limit")), Outcome::TooDeep);
-    assert!(is_open(&recorded("memory")));
+    assert_eq!(Outcome::read(&recorded("memory")), Outcome::TooLarge);
     assert!(is_open(&recorded("vector")));
     assert!(is_open(recorded("clean").split("State-vector").next().unwrap()));
     assert!(is_open(""));
@@ -91,11 +91,15 @@ fn written(library: &Library, net: &Net, most: &[u32], claim: &str) -> Translati
     library.route(CHECKER.route).unwrap().translate(graph, &RunOptions::default(), &|_, _| {}).unwrap()
 }
 
-fn ask(Translation { graph, emitted, .. }: &Translation) -> Answer {
+fn ask(written: &Translation) -> Answer {
+    ask_knowing(written, false)
+}
+
+fn ask_knowing(Translation { graph, emitted, .. }: &Translation, is_cut: bool) -> Answer {
     let claim = graph.nodes().find(|&node| graph.is_a(node, graph.metamodel().node_type("Claim").unwrap())).unwrap();
     let (program, cancelled) = (find_program("spin").unwrap(), AtomicBool::new(false));
     let desk = Desk::new(&program, Some(Instant::now() + Duration::from_secs(300)), &cancelled).unwrap();
-    (CHECKER.ask)(&Question { text: emitted.text(), graph, claim }, &desk).unwrap()
+    (CHECKER.ask)(&Question { text: emitted.text(), graph, claim, is_cut }, &desk).unwrap()
 }
 
 fn diagram(library: &Library, body: &str, requirements: &str) -> Case {
@@ -187,7 +191,7 @@ fn the_reduction_hides_no_deadlock_and_no_overflow() {
         let (is_cut, is_stuck) = search(&net, most);
         for (claim, fails) in [("NoCut", is_cut), ("NoDeadlock", is_stuck)] {
             let written = written(&library, &net, most, claim);
-            let answer = ask(&written);
+            let answer = ask_knowing(&written, is_cut && seed.is_multiple_of(2));
             let is_right = if fails { matches!(answer, Answer::Fails(Some(_))) } else { answer == Answer::Holds };
             assert!(is_right, "seed {seed}, {claim}: {answer:?}\n{}", written.emitted.text());
         }
