@@ -4,22 +4,19 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::consultation::{Consultation, Tool};
+use super::consultation::Tool;
+use super::examination::Examination;
 use super::lowering::Lowered;
-use super::notation::{Notation, for_the_net};
-use super::steps::Steps;
+use super::notation::for_the_net;
 use super::witness::Tracer;
-use super::{Checked, Finding, FindingKind, Level, Library, Named, Verdict, Via};
-use super::{completion, feedback, requirements, second_opinion};
+use super::{Checked, Finding, FindingKind, Level, Library, Named, Verdict, Via, feedback, requirements};
 use crate::diagnostic::Result;
 use crate::formats::{Ignored, Model};
 use crate::logic::Requirement;
-use crate::net::{self, Question};
+use crate::net::Question;
 use crate::rewrite::RunOptions;
 use crate::search::{Limit, Limits};
 
-/// Beside another checker, the built-in one only takes the questions that the other is not asked.
-const STATES_BESIDE_A_TOOL: usize = 100_000;
 const USUAL_TIMEOUT_OF_A_TOOL: Duration = Duration::from_secs(600);
 
 static NEVER: AtomicBool = AtomicBool::new(false);
@@ -127,62 +124,12 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
         return Ok(Checked { marked: options.mark.then_some(graph), ..checked });
     };
     checked.via = via;
-    let max_states = options.max_states.min(if tool.is_some() { STATES_BESIDE_A_TOOL } else { usize::MAX });
-    let search = net::Options {
-        reduce: options.reduce,
-        first: options.first,
-        strict: options.strict,
-        limits: Limits { max_states, deadline },
-        progress: &|states| (options.progress)(Progress::Searching { states }),
-    };
-    let mut analysis = net::analyse(&lowered.net, &search);
-
     let model = translation.unfolded.as_mut().unwrap_or(&mut graph);
-    let tracer = Tracer { model, translated: &translation.graph, lowered: &lowered };
-    let steps = (asked.is_some() || notation.is_some()).then(|| Steps::of(&tracer));
-    let consultation = tool.as_ref().zip(notation).zip(steps.as_ref()).map(|((tool, notation), steps)| {
-        let notation = Notation { library, route: library.route(notation)?, tracer: &tracer, steps, options: given };
-        Consultation::begin(tool, notation, &span, !analysis.pile_ups.is_empty())
-    });
-    let (consultation, mut is_open) = (consultation.transpose()?, false);
-    if let Some(tool) = &tool {
-        let reply = match &consultation {
-            Some(consultation) => consultation.deadlock(search.limits)?,
-            None => second_opinion::ask_mwb(tool, &translation.emitted, &tracer, &analysis)?,
-        };
-        let reason =
-            second_opinion::adopt(reply, &mut analysis).ok_or_else(|| tool.disagreement(&span, "deadlock"))?.err();
-        is_open = reason.is_some();
-        checked.undecided.extend(reason.map(|reason| format!("deadlock: {via}: {reason}")));
-    }
-    let mut witnesses = tracer.witnesses(&analysis);
-    witnesses.extend(lowered.overflow(&analysis, &search).map(|run| tracer.overflow(&run)));
-    completion::blame_time(&tracer, &mut witnesses, &search);
+    let tracer = &Tracer { model, translated: &translation.graph, lowered: &lowered };
+    let (emitted, tool) = (&translation.emitted, tool.as_ref());
+    let examination = Examination { library, tracer, emitted, span: &span, tool, options: given, deadline };
+    let (witnesses, is_open) = examination.run(&mut checked)?;
     ignored.extend(tracer.remarks());
-    checked.states = analysis.states;
-    checked
-        .undecided
-        .extend(analysis.undecided.iter().map(|&(question, limit)| format!("{}: {limit}", kind_asked(question))));
-    is_open |= analysis.undecided.iter().any(|&(question, _)| options.level(kind_asked(question)) == Level::Fault);
-    match analysis.completion {
-        Some(Ok(found)) => witnesses.extend(completion::record(&tracer, found, &mut checked, options)),
-        Some(Err(limit)) => {
-            checked.undecided.push(format!("best and worst case: {limit}"));
-            is_open |= lowered.net.deadline.is_some();
-        }
-        None => {}
-    }
-    if let Some(steps) = steps.as_ref().filter(|_| asked.is_some()) {
-        let bench = requirements::Bench {
-            tracer: &tracer,
-            steps,
-            consultation: consultation.as_ref(),
-            options,
-            limits: search.limits,
-        };
-        bench.judge_all(&mut checked, &mut witnesses)?;
-    }
-    witnesses.sort_by_key(|witness| witness.kind);
     let mut findings = feedback::explain(model, &checked, &witnesses, &route, options)?;
     if let Some(unfolded) = translation.unfolded.filter(|_| options.mark) {
         feedback::copy_attributes(&unfolded, &mut graph)?;
@@ -193,7 +140,7 @@ pub fn check(library: &Library, model: Model, options: &CheckOptions<'_>) -> Res
     }
     let verdict = if findings.iter().any(|finding| finding.level == Level::Fault) {
         Verdict::Fault
-    } else if is_open || checked.requirements.iter().any(|judged| judged.holds.is_none()) {
+    } else if is_open {
         Verdict::Unknown
     } else {
         Verdict::Ok

@@ -19,6 +19,12 @@ const NO_RUN: &str = "its counterexample is none on our own net";
 /// An answer, or why there is none.
 pub(super) type Reply<T> = std::result::Result<T, String>;
 
+pub(super) enum Stuck {
+    Never,
+    /// With the run to it, if that is known.
+    Sometimes(Option<Deadlock>),
+}
+
 /// A checker that has been found.
 pub(super) struct Tool<'a> {
     pub checker: &'static Checker,
@@ -122,8 +128,7 @@ impl<'a> Consultation<'a> {
         self.cut.clone().map_or(Ok(answer), Err)
     }
 
-    /// None if there is no deadlock, and an inner None if there is one but no run to it.
-    pub fn deadlock(&self, limits: Limits) -> Result<Reply<Option<Option<Deadlock>>>> {
+    pub fn deadlock(&self, limits: Limits) -> Result<Reply<Stuck>> {
         let Notation { tracer, steps, .. } = self.notation;
         let (net, setting) = (&tracer.lowered.net, steps.setting(tracer, limits));
         let confirm = |Trace { steps: run, .. }: Trace| {
@@ -135,10 +140,10 @@ impl<'a> Consultation<'a> {
                 .then_some(Deadlock { run, waiting })
         };
         Ok(match self.ask(net, &Claim::NoDeadlock, "no deadlock", self.span)?? {
-            Answer::Holds => self.unless_cut(None),
-            Answer::Fails(None) => Ok(Some(None)),
+            Answer::Holds => self.unless_cut(Stuck::Never),
+            Answer::Fails(None) => Ok(Stuck::Sometimes(None)),
             Answer::Fails(Some(trace)) => {
-                confirm(trace).map(|found| Some(Some(found))).ok_or_else(|| NO_RUN.to_owned())
+                confirm(trace).map(|found| Stuck::Sometimes(Some(found))).ok_or_else(|| NO_RUN.to_owned())
             }
             Answer::Unknown(reason) => Err(reason),
         })

@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod completion;
 mod consultation;
+mod examination;
 mod feedback;
 mod findings;
 mod fit;

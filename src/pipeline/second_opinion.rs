@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::consultation::{Reply, Tool};
+use super::consultation::{Reply, Stuck, Tool};
 use super::witness::Tracer;
 use super::{CheckOptions, Checked, Judged, Library, Verdict, Via, check};
 use crate::checkers::{Answer, mwb};
@@ -57,33 +57,26 @@ pub fn check_each_way(
     [Ok(Checked { also: results, misfits, ..first })].into_iter().chain(errors.into_iter().map(Err)).collect()
 }
 
-/// Puts another checker's word on deadlock in place of the built-in one's. None if they contradict each other.
-pub(super) fn adopt(reply: Reply<Option<Option<Deadlock>>>, analysis: &mut Analysis) -> Option<Reply<()>> {
+/// Puts another checker's word on deadlock, or its silence, in place of the built-in one's. Returns whether the two can both be right.
+pub(super) fn adopt(answer: Option<Stuck>, analysis: &mut Analysis) -> bool {
     let was_open = analysis.undecided.iter().any(|open| open.0 == Question::Deadlock);
     analysis.undecided.retain(|open| open.0 != Question::Deadlock);
-    // A search that stops at its first fault may not have asked.
-    let is_ruled_out =
-        analysis.deadlocks.is_empty() && !was_open && analysis.livelocks.is_empty() && analysis.pile_ups.is_empty();
     let own = std::mem::take(&mut analysis.deadlocks).into_iter().next();
-    match (reply, own) {
-        (Err(reason), _) => return Some(Err(reason)),
-        (Ok(None), Some(_)) => return None,
-        (Ok(Some(_)), _) if is_ruled_out => return None,
-        (Ok(None), None) => {}
-        (Ok(Some(found)), own) => {
-            analysis.deadlocks.push(found.or(own).unwrap_or(Deadlock { run: Vec::new(), waiting: Vec::new() }))
+    match answer {
+        None => true,
+        Some(Stuck::Never) => own.is_none(),
+        Some(Stuck::Sometimes(found)) => {
+            // A search that stops at its first fault may not have asked.
+            let is_possible =
+                own.is_some() || was_open || !analysis.livelocks.is_empty() || !analysis.pile_ups.is_empty();
+            analysis.deadlocks.push(found.or(own).unwrap_or(Deadlock { run: Vec::new(), waiting: Vec::new() }));
+            is_possible
         }
     }
-    Some(Ok(()))
 }
 
 /// MWB's dead term names the stuck agents, and our own search has the run to a state in which just those wait.
-pub(super) fn ask_mwb(
-    tool: &Tool<'_>,
-    emitted: &Emitted,
-    tracer: &Tracer<'_>,
-    own: &Analysis,
-) -> Result<Reply<Option<Option<Deadlock>>>> {
+pub(super) fn ask_mwb(tool: &Tool<'_>, emitted: &Emitted, tracer: &Tracer<'_>, own: &Analysis) -> Result<Reply<Stuck>> {
     let output = match tool.at_desk(|desk| mwb::deadlocks(emitted.text(), desk))? {
         Ok(output) => output,
         Err(reason) => return Ok(Err(reason)),
@@ -95,7 +88,7 @@ pub(super) fn ask_mwb(
         Answer::Holds if is_refereed && is_cut => {
             Err("its text counts few tokens and calls, and a run may have more".to_owned())
         }
-        Answer::Holds => Ok(None),
+        Answer::Holds => Ok(Stuck::Never),
         Answer::Unknown(reason) => Err(reason),
         Answer::Fails(_) => {
             let node = |agent| {
@@ -118,7 +111,7 @@ pub(super) fn ask_mwb(
                     .any(|it| it.as_node().is_some_and(|node| stuck.contains(&node)))
             });
             let named = || own.deadlocks.is_empty().then(|| Deadlock { run: Vec::new(), waiting: places.collect() });
-            Ok(Some(fitting.cloned().or_else(named)))
+            Ok(Stuck::Sometimes(fitting.cloned().or_else(named)))
         }
     })
 }

@@ -25,16 +25,26 @@ fn the_dead_term_names_the_stuck_nodes() {
     assert_snapshot("via_mwb", &ran.transcript());
     assert!(desk.read("stuck.svg").contains(">stuck<"));
     let recorded = desk.read("recorded/two-choices.txt");
-    let stuck = regraft::checkers::mwb::stuck_agents(&recorded, &desk.run("translate examples/order/two-choices.ron --to mwb").stdout);
+    let stuck = regraft::checkers::mwb::stuck_agents(
+        &recorded,
+        &desk.run("translate examples/order/two-choices.ron --to mwb").stdout,
+    );
     assert_eq!(Vec::from_iter(stuck), ["Deliver_by_courier", "Deliver_by_post"]);
-    let dead_end = check(&with_script("cat recorded/order-stuck.txt"), "order-stuck.uml --via mwb --format json").json();
+    let dead_end =
+        check(&with_script("cat recorded/order-stuck.txt"), "order-stuck.uml --via mwb --format json").json();
     assert_eq!(dead_end["results"][0]["findings"][0]["nodes"][0]["name"], "delliverorder");
 }
 
 #[test]
 fn only_a_clear_answer_is_ok() {
     let status = |body: &str| check(&with_script(body), "order.uml --via mwb").status;
-    let bodies = ["cat recorded/order.txt", "cat recorded/repaired.txt", "echo MWB", "exit 1", "head -c 9 recorded/two-choices.txt"];
+    let bodies = [
+        "cat recorded/order.txt",
+        "cat recorded/repaired.txt",
+        "echo MWB",
+        "exit 1",
+        "head -c 9 recorded/two-choices.txt",
+    ];
     assert_eq!(bodies.map(status), [0, 3, 3, 3, 3]);
 }
 

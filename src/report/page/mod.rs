@@ -8,7 +8,7 @@ use super::text::causes_first;
 use super::{Report, counted};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::draw::{self, Picture};
-use crate::pipeline::{Checked, Completion, Finding, Named, Verdict};
+use crate::pipeline::{Checked, Completion, Finding, FindingKind, Named, Verdict};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -81,9 +81,10 @@ impl<'a> ModelView<'a> {
     fn of(checked: &'a Checked) -> Self {
         let diagram = checked.marked.as_ref().map(|graph| draw::svg(&[Picture { title: "", caption: &[], graph }]));
         let findings = causes_first(checked).enumerate().map(|(at, (finding, results))| {
-            let causes = finding.nodes.iter().take_while(|node| !node.follows).count();
-            let (open_nodes, folded_nodes) =
-                finding.nodes.split_at(causes.clamp(1, MAX_OPEN_NODES).min(finding.nodes.len()));
+            // A violation names the nodes of its steps.
+            let nodes = if finding.kind == FindingKind::Violation { &[] } else { &finding.nodes[..] };
+            let causes = nodes.iter().take_while(|node| !node.follows).count();
+            let (open_nodes, folded_nodes) = nodes.split_at(causes.clamp(1, MAX_OPEN_NODES).min(nodes.len()));
             let run = (at < MAX_RUNS).then(|| Run::of(finding)).flatten();
             let run = run.map(|run| RunView::of(checked, format!("{}: {}", finding.kind, finding.message), run));
             FindingView { finding, open_nodes, folded_nodes, results, run }
