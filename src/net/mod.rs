@@ -198,9 +198,25 @@ impl Net {
         self.places.iter_mut().zip(constant).filter(|(_, constant)| *constant).for_each(|(place, _)| place.initial = 0);
     }
 
-    /// If not, every run stops.
+    /// If not, every run stops: each transition takes from some place that gets only finitely many tokens. So a unit or a
+    /// variable that is taken and given back makes no cycle.
     pub fn has_cycles(&self) -> bool {
-        topology::Topology::new(self).on_cycle.contains(&true)
+        let topology::Topology { consumers, producers, .. } = topology::Topology::new(self);
+        let mut sources: Vec<usize> = producers.iter().map(|it| it.len()).collect();
+        let mut finite: Vec<usize> = (0..sources.len()).filter(|&place| sources[place] == 0).collect();
+        let mut is_finite = vec![false; self.transitions.len()];
+        while let Some(place) = finite.pop() {
+            for id in consumers[place].iter().map(|&id| id as usize) {
+                if std::mem::replace(&mut is_finite[id], true) {
+                    continue;
+                }
+                for output in self.transitions[id].outputs.iter().map(|arc| arc.0 as usize) {
+                    sources[output] -= 1;
+                    finite.extend((sources[output] == 0).then_some(output));
+                }
+            }
+        }
+        is_finite.contains(&false)
     }
 
     /// The tokens in each place after a run.
