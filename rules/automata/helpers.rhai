@@ -15,7 +15,12 @@ fn named(prefix, node) {
 
 // Conditions. Each function takes a `truth`, and for false gives the opposite.
 
+// Parsers recurse along a chain of operators, so a long one is bracketed in halves.
 fn junction(parts, is_and) {
+    if parts.len() > 100 {
+        let half = parts.len() / 2;
+        return junction([junction(parts.extract(0, half), is_and), junction(parts.extract(half), is_and)], is_and);
+    }
     switch parts.len() {
         0 => constant(is_and),
         1 => parts[0],
@@ -121,8 +126,7 @@ fn add_ranks() {
 
 fn add_clock(node) {
     let transitions = node.outgoing("Times").map(|edge| edge.target);
-    let latest = if node.latest < 0 { -1 } else { scaled(node.latest) };
-    add_edge(add_timer(`running${node.number}`, clock(node), latest, |truth| any_enabled(transitions, truth)), "Tells", node);
+    add_edge(add_timer(`running${node.number}`, clock(node), node.latest, |truth| any_enabled(transitions, truth)), "Tells", node);
 }
 
 // It runs from the oldest premise that still waits for the goal.
@@ -137,35 +141,16 @@ fn add_stopwatch(claim) {
 }
 
 fn is_late(claim) {
-    `${is_set("live", true)} && ${is_set(`owed${claim.number}`, true)} && ${clock(claim)} > ${scaled(claim.time)}`
+    `${is_set("live", true)} && ${is_set(`owed${claim.number}`, true)} && ${clock(claim)} > ${claim.time}`
 }
 
-// Times that are too great for the tool are divided by their greatest common divisor, which changes no answer.
 fn measure_times() {
-    let times = elements("Clock").map(|it| it.earliest) + elements("Clock").map(|it| max(it.latest, 0)) + elements("Within").map(|it| it.time);
-    let greatest = times.reduce(|a, b| max(a, b), 0);
-    if greatest > most_time() {
-        vars.scale = times.reduce(|a, b| common_divisor(a, b), 0);
-    }
-    if scaled(greatest) > most_time() {
-        let unit = if vars.scale > 1 { ` units of ${vars.scale}` } else { "" };
-        refuse_all(`the time ${greatest} is too great: ${tool()} is given at most ${most_time()}${unit}, so its clocks cannot overflow`);
-    }
+    let times = elements("Clock").map(|it| max(it.earliest, it.latest)) + elements("Within").map(|it| it.time);
     vars.is_timed = !times.is_empty();
-    vars.patience = scaled(greatest) + 1;
-}
-
-fn scaled(time) {
-    time / vars.scale
-}
-
-fn common_divisor(a, b) {
-    while b > 0 {
-        let rest = a % b;
-        a = b;
-        b = rest;
+    vars.greatest = times.reduce(|a, b| max(a, b), 0);
+    if vars.greatest > most_time() {
+        refuse_all(`a time of ${vars.greatest} units is too great: beyond ${most_time()}, the clocks of ${tool()} can overflow`);
     }
-    a
 }
 
 // Steps.
@@ -182,7 +167,7 @@ fn clocks_of(transition) {
 }
 
 fn time_has_come(clocks) {
-    clocks.filter(|it| it.earliest > 0).map(|it| `${clock(it)} >= ${scaled(it.earliest)}`)
+    clocks.filter(|it| it.earliest > 0).map(|it| `${clock(it)} >= ${it.earliest}`)
 }
 
 // For each place that it changes: the `least` and the `most` tokens with which it fires and is not cut, and either what

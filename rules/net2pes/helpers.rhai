@@ -22,19 +22,14 @@ fn one_line(text) {
 // The automaton.
 
 fn write_head() {
-    emit("head", "// Run: timesolver-ta FILE");
+    emit("head", "// Run: ulimit -s unlimited; timesolver-ta FILE");
     emit("head", "// pstep is 0 at rest, 1 once the run is cut, and more while a step is completed. z is the time since the last step.");
-    if vars.scale > 1 { emit("head", `// Every time is divided by ${vars.scale}.`); }
     write("clocks", "CLOCKS: {z");
     write("control", "CONTROL: {\n  pstep=2" + control("qended", 0) + if vars.has_start { control("qstarted", 0) } else { "" });
     write("predicates", "PREDICATE: {X");
     emit("equations", "EQUATIONS: {");
     emit("invariants", "INVARIANT:");
-    if vars.is_timed {
-        emit("invariants", "  pstep != 0 || qurgent == 1 -> z <= 0");
-        // Where time has no bound, TimeSolver's widening of zones loses states.
-        emit("invariants", `  pstep == 0 -> z <= ${vars.patience} // a longer wait changes nothing`);
-    }
+    if vars.is_timed { emit("invariants", "  pstep != 0 || qurgent == 1 -> z <= 0"); }
     emit("flags", "TRANSITIONS:");
 }
 

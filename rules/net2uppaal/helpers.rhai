@@ -28,7 +28,6 @@ fn write_head() {
     emit("declarations", `<?xml version="1.0" encoding="utf-8"?>`);
     emit("declarations", "<!-- Run: verifyta -t0 FILE.xml -->");
     write("declarations", "<nta>\n  <declaration>");
-    if vars.scale > 1 { emit("declarations", `// Every time is divided by ${vars.scale}.`); }
     emit("declarations", "int[0,1] is_ended = 0;");
     emit("locations", "  <template>\n    <name>Net</name>");
     emit("edges", `    <init ref="update"/>`);
@@ -48,11 +47,11 @@ fn write_flag(node) {
     let comma = if vars.flags == 1 { "" } else { ",\n" };
     emit("declarations", `int[0,1] ${node.name} = 0;`);
     if !node.is_a("Timer") {
-        write("update", xml(`${comma}${node.name} = ${value}`));
+        write("update", comma + xml(`${node.name} = ${value}`));
         return;
     }
     vars.timers += 1;
-    write("update", xml(`${comma}due = (${node.name} != ${value} ? ${vars.timers} : due)`));
+    write("update", comma + xml(`due = (${node.name} != ${value} ? ${vars.timers} : due)`));
     write_timer(node, [`due == ${vars.timers}`]);
 }
 
@@ -97,7 +96,7 @@ fn write_transition(transition) {
 
 fn write_rest() {
     let is_bounded = vars.is_timed && vars.is_impatient;
-    let waiting = if is_bounded { label("invariant", `z <= ${vars.patience}`) } else if vars.is_timed { "" } else { "<urgent/>" };
+    let waiting = if is_bounded { label("invariant", `z <= ${vars.greatest + 1}`) } else if vars.is_timed { "" } else { "<urgent/>" };
     emit("locations", location("ready", "ready", 0, 0, waiting));
     emit("locations", location("update", "update", 800, 0, "<committed/>"));
     emit("locations", location("updated", "updated", 400, -200, "<committed/>"));

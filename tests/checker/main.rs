@@ -1,5 +1,6 @@
 //! The whole path from diagram to findings, against a token game played naively.
 
+mod automata;
 mod bisimulation;
 mod comparison;
 mod diagram;
@@ -8,6 +9,7 @@ mod mwb;
 mod net_models;
 mod nets;
 mod optimize;
+mod pes;
 mod pnml;
 mod requirements;
 mod rich;
@@ -17,6 +19,7 @@ mod shared;
 mod temporal;
 mod timed;
 mod token_game;
+mod uppaal;
 mod variables;
 
 use std::collections::BTreeSet;

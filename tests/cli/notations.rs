@@ -24,3 +24,13 @@ fn assert_snapshots(notation: &str) {
 fn pnml() {
     assert_snapshots("pnml");
 }
+
+#[test]
+fn pes() {
+    assert_snapshots("pes");
+}
+
+#[test]
+fn uppaal() {
+    assert_snapshots("uppaal");
+}
