@@ -157,16 +157,19 @@ impl<'a> Consultation<'a> {
             Err(reason) => return Ok(Err(reason)),
         };
         let ask = |claim| self.ask(&observer.net, claim, &requirement.name, &requirement.span);
-        let mut reply = Err(String::new());
+        let mut taken = Err(String::new());
         for claim in &claims.formula {
-            match ask(claim)? {
-                Ok(answer) => {
-                    reply = self.judgement(claim, answer, requirement, setting);
-                    break;
-                }
-                Err(refusal) => reply = Err(refusal.message().to_owned()),
+            taken = ask(claim)?.map(|answer| (claim, answer)).map_err(|refusal| refusal.message().to_owned());
+            if taken.is_ok() {
+                break;
             }
         }
+        if let Some(claim) = claims.stronger.as_ref().filter(|_| taken.is_err())
+            && let Ok(Answer::Holds) = ask(claim)?
+        {
+            taken = Ok((claim, Answer::Holds));
+        }
+        let reply = taken.and_then(|(claim, answer)| self.judgement(claim, answer, requirement, setting));
         let Some(claim) = claims.deadline.as_ref().filter(|_| reply.as_ref().is_ok_and(|it| it.holds)) else {
             return Ok(reply);
         };

@@ -29,3 +29,13 @@ fn pnml() {
 fn promela() {
     assert_snapshots("promela");
 }
+
+#[test]
+fn pes() {
+    assert_snapshots("pes");
+}
+
+#[test]
+fn uppaal() {
+    assert_snapshots("uppaal");
+}
