@@ -76,6 +76,9 @@ fn refuse_unless_expressible(claim) {
     if is_too_long || claim.is_a("Within") && claim.time >= largest_int() {
         fail(claim, `SPIN counts time up to ${largest_int() - 1}: choose a larger unit`);
     }
+    if elements("Transition").some(|t| t.rank >= largest_int()) {
+        fail(claim, `SPIN takes ranks up to ${largest_int() - 1}`);
+    }
 }
 
 fn begin() {

@@ -130,6 +130,17 @@ fn names_stay_names_and_what_spin_cannot_say_is_left_out() {
 }
 
 #[test]
+fn a_time_that_no_int_holds_is_refused() {
+    let library = Library::new(&[]).unwrap();
+    let write = |time: u32| {
+        let model = diagram(&library, &format!("'@time 1..{time}\n:a;"), "").model;
+        translate(&library, model, "promela", &CheckOptions::default()).map(|written| written.text)
+    };
+    assert!(write(2_147_483_646).unwrap().contains("int c0_a;"));
+    assert!(write(2_147_483_647).unwrap_err().message().contains("choose a larger unit"));
+}
+
+#[test]
 #[ignore = "needs spin and gcc"]
 fn agrees_on_the_examples_and_on_random_diagrams() {
     let library = Library::new(&[]).unwrap();
