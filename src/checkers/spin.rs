@@ -76,9 +76,9 @@ impl Verifier<'_> {
             return Ok(Outcome::Open(Answer::not_understood(&compiled.text)));
         }
         for depth in DEPTHS {
-            // With -b it stops at the depth, and does not go on to miss what lies beyond. The hash table grows by itself.
+            // With -b it stops at the depth, and does not go on to miss what lies beyond.
             let limit = format!("-m{depth}");
-            match Outcome::read(&self.pan(&[&["-b", "-n", "-w18", &limit], options].concat())?) {
+            match Outcome::read(&self.pan(&[&["-b", "-n", &limit], options].concat())?) {
                 Outcome::TooDeep => {}
                 outcome => return Ok(outcome),
             }
@@ -86,8 +86,9 @@ impl Verifier<'_> {
         Ok(Outcome::TooDeep)
     }
 
+    /// Its hash table starts small, since the usual one is 128 MiB, and grows by itself.
     fn pan(&self, arguments: &[&str]) -> Result<String, Stop> {
-        Ok(self.desk.run(&self.desk.path("pan"), arguments, "")?.text)
+        Ok(self.desk.run(&self.desk.path("pan"), &[&["-w18"], arguments].concat(), "")?.text)
     }
 
     /// A cut hides what other orders of the same steps lead to, so after one the reduction is no longer exact.

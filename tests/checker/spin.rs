@@ -14,7 +14,8 @@ use regraft::pipeline::{CheckOptions, Library, Translation, Via, check, translat
 use regraft::rewrite::RunOptions;
 
 use crate::external::{self, Case};
-use crate::{nets, seeds};
+use crate::temporal::Formula;
+use crate::{net_models, nets, seeds};
 
 fn recorded(name: &str) -> String {
     std::fs::read_to_string(format!("{}/tests/fixtures/spin/{name}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -147,7 +148,6 @@ fn agrees_on_the_examples_and_on_random_diagrams() {
     let mut cases = external::examples(&library);
     cases.extend(seeds(100).map(|seed| external::random(&library, seed)));
     let counts = external::agree(Via::Spin, &library, cases, &["SPIN takes no CTL"]);
-    println!("{counts:?}");
     assert!(["holds", "fails", "deadlock", "no deadlock"].iter().all(|word| counts[word] >= 10), "{counts:?}");
 }
 
@@ -267,4 +267,19 @@ fn fairness_is_strong_and_next_and_time_count_right() {
         let checked = check(&library, model, &options).unwrap();
         assert_eq!(checked.requirements[0].holds, Some(holds), "{requirement}, fair: {fair}\n{checked:#?}");
     });
+}
+
+#[test]
+#[ignore = "needs spin and gcc"]
+fn agrees_on_nets_of_any_shape() {
+    let library = Library::new(&[]).unwrap();
+    let case = |seed: u64| {
+        let (text, mut random) = (net_models::tangled(seed, seed % 2 == 1), Rng::with_seed(seed));
+        let model = net_models::parse(&library, &text);
+        let names = net_models::some_steps(&model, &mut random);
+        let formulas = [(); 2].map(|()| Formula::random(&mut random, &names, false, 2).to_string());
+        Case { fair: seed % 5 > 0, ..Case::new(&format!("seed {seed}\n{text}\n"), model, &formulas.join("\n")) }
+    };
+    let counts = external::agree(Via::Spin, &library, seeds(20).map(case).collect(), &[]);
+    assert!(counts["holds"] >= 5 && counts["fails"] >= 5, "{counts:?}");
 }
