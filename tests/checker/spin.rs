@@ -278,7 +278,10 @@ fn agrees_on_nets_of_any_shape() {
         let model = net_models::parse(&library, &text);
         let names = net_models::some_steps(&model, &mut random);
         let formulas = [(); 2].map(|()| Formula::random(&mut random, &names, false, 2).to_string());
-        Case { fair: seed % 5 > 0, ..Case::new(&format!("seed {seed}\n{text}\n"), model, &formulas.join("\n")) }
+        Case {
+            fair: !seed.is_multiple_of(5),
+            ..Case::new(&format!("seed {seed}\n{text}\n"), model, &formulas.join("\n"))
+        }
     };
     let counts = external::agree(Via::Spin, &library, seeds(20).map(case).collect(), &[]);
     assert!(counts["holds"] >= 5 && counts["fails"] >= 5, "{counts:?}");
