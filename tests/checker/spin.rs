@@ -216,12 +216,13 @@ fn the_reduction_hides_no_deadlock_and_no_overflow() {
 #[ignore = "needs spin and gcc"]
 fn an_overflow_is_found_though_the_step_after_it_could_go_first() {
     let library = Library::new(&[]).unwrap();
-    let meet = || vec![(vec![0], vec![1, 2]), (vec![1], vec![3]), (vec![2], vec![3])];
+    // The step that fills place 3 twice is never taken first, so one that is would empty it in between.
+    let twice = || vec![(vec![0], vec![1; 4]), (vec![1; 2], vec![3])];
     let sink = vec![(vec![3], vec![])];
     let circle = vec![(vec![3], vec![4]), (vec![4], vec![3])];
     let roomier = vec![(vec![3], vec![4])];
     for (rest, most) in [(sink, 1), (circle, 1), (roomier, 2)] {
-        let written = written(&library, &net_of([meet(), rest].concat()), &[1, 1, 1, 1, most], "NoCut");
+        let written = written(&library, &net_of([twice(), rest].concat()), &[1, 4, 1, 1, most], "NoCut");
         assert!(matches!(ask(&written), Answer::Fails(Some(_))), "{}", written.emitted.text());
     }
 }
