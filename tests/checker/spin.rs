@@ -14,7 +14,8 @@ use regraft::pipeline::{CheckOptions, Library, Translation, Via, check, translat
 use regraft::rewrite::RunOptions;
 
 use crate::external::{self, Case};
-use crate::{nets, seeds};
+use crate::temporal::Formula;
+use crate::{net_models, nets, seeds};
 
 fn recorded(name: &str) -> String {
     std::fs::read_to_string(format!("{}/tests/fixtures/spin/{name}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -130,13 +131,23 @@ fn names_stay_names_and_what_spin_cannot_say_is_left_out() {
 }
 
 #[test]
+fn a_time_that_no_int_holds_is_refused() {
+    let library = Library::new(&[]).unwrap();
+    let write = |time: u32| {
+        let model = diagram(&library, &format!("'@time 1..{time}\n:a;"), "").model;
+        translate(&library, model, "promela", &CheckOptions::default()).map(|written| written.text)
+    };
+    assert!(write(2_147_483_646).unwrap().contains("int c0_a;"));
+    assert!(write(2_147_483_647).unwrap_err().message().contains("choose a larger unit"));
+}
+
+#[test]
 #[ignore = "needs spin and gcc"]
 fn agrees_on_the_examples_and_on_random_diagrams() {
     let library = Library::new(&[]).unwrap();
     let mut cases = external::examples(&library);
     cases.extend(seeds(100).map(|seed| external::random(&library, seed)));
     let counts = external::agree(Via::Spin, &library, cases, &["SPIN takes no CTL"]);
-    println!("{counts:?}");
     assert!(["holds", "fails", "deadlock", "no deadlock"].iter().all(|word| counts[word] >= 10), "{counts:?}");
 }
 
@@ -205,12 +216,13 @@ fn the_reduction_hides_no_deadlock_and_no_overflow() {
 #[ignore = "needs spin and gcc"]
 fn an_overflow_is_found_though_the_step_after_it_could_go_first() {
     let library = Library::new(&[]).unwrap();
-    let meet = || vec![(vec![0], vec![1, 2]), (vec![1], vec![3]), (vec![2], vec![3])];
+    // The step that fills place 3 twice is never taken first, so one that is would empty it in between.
+    let twice = || vec![(vec![0], vec![1; 4]), (vec![1; 2], vec![3])];
     let sink = vec![(vec![3], vec![])];
     let circle = vec![(vec![3], vec![4]), (vec![4], vec![3])];
     let roomier = vec![(vec![3], vec![4])];
     for (rest, most) in [(sink, 1), (circle, 1), (roomier, 2)] {
-        let written = written(&library, &net_of([meet(), rest].concat()), &[1, 1, 1, 1, most], "NoCut");
+        let written = written(&library, &net_of([twice(), rest].concat()), &[1, 4, 1, 1, most], "NoCut");
         assert!(matches!(ask(&written), Answer::Fails(Some(_))), "{}", written.emitted.text());
     }
 }
@@ -256,4 +268,22 @@ fn fairness_is_strong_and_next_and_time_count_right() {
         let checked = check(&library, model, &options).unwrap();
         assert_eq!(checked.requirements[0].holds, Some(holds), "{requirement}, fair: {fair}\n{checked:#?}");
     });
+}
+
+#[test]
+#[ignore = "needs spin and gcc"]
+fn agrees_on_nets_of_any_shape() {
+    let library = Library::new(&[]).unwrap();
+    let case = |seed: u64| {
+        let (text, mut random) = (net_models::tangled(seed, seed % 2 == 1), Rng::with_seed(seed));
+        let model = net_models::parse(&library, &text);
+        let names = net_models::some_steps(&model, &mut random);
+        let formulas = [(); 2].map(|()| Formula::random(&mut random, &names, false, 2).to_string());
+        Case {
+            fair: !seed.is_multiple_of(5),
+            ..Case::new(&format!("seed {seed}\n{text}\n"), model, &formulas.join("\n"))
+        }
+    };
+    let counts = external::agree(Via::Spin, &library, seeds(20).map(case).collect(), &[]);
+    assert!(counts["holds"] >= 5 && counts["fails"] >= 5, "{counts:?}");
 }
