@@ -84,6 +84,11 @@ fn the_page_on_nets_works() {
 }
 
 #[test]
+fn the_page_on_notations_works() {
+    assert!(follow(include_str!("../../docs/notations.md")) >= 2);
+}
+
+#[test]
 fn the_pi_page_works() {
     assert!(follow(include_str!("../../docs/pi.md")) >= 5);
 }
