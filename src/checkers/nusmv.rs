@@ -1,11 +1,73 @@
-//! To be written.
+//! NuSMV, with BDDs. Its bounded search is not used: it proves nothing, and takes no account of `COMPASSION`.
 
-use super::{Answer, Checker};
+use std::collections::BTreeMap;
+
+use super::{Answer, Checker, Desk, Question, Stop, Trace};
 
 pub const CHECKER: Checker = Checker {
     name: "nusmv",
     route: "smv",
-    programs: &["nusmv"],
-    install: "",
-    ask: |_, _| Ok(Answer::not_understood("")),
+    programs: &["NuSMV", "nusmv"],
+    install: "get NuSMV from https://nusmv.fbk.eu, and put its folder `bin` on the PATH",
+    ask,
 };
+
+/// The text declares its variables in a good order, which NuSMV would undo by interleaving their bits. Sorting the claims
+/// by their cones of influence takes cubic time, and a trace's defines are of no use.
+const COMMANDS: &str = "\
+set on_failure_script_quits
+set vars_order_type topological
+set bdd_static_order_heuristics none
+set use_coi_size_sorting 0
+set traces_show_defines 0
+go
+check_ctlspec
+check_ltlspec
+check_invar
+quit
+";
+
+fn ask(question: &Question<'_>, desk: &Desk<'_>) -> Result<Answer, Stop> {
+    desk.write("model.smv", question.text)?;
+    desk.write("commands", COMMANDS)?;
+    // `-s` keeps the user's own `.nusmvrc` out of it.
+    let output = desk.run(desk.program, &["-s", "-source", "commands", "model.smv"], "")?;
+    Ok(if output.succeeded { answer(&output.text) } else { Answer::not_understood(&output.text) })
+}
+
+/// Reads what NuSMV prints for a text with one claim.
+pub fn answer(output: &str) -> Answer {
+    // With no initial state, or no fair one, it warns and then finds everything true.
+    if output.contains("might make results of model checking not trustable") {
+        return Answer::Unknown("it finds no run at all".to_owned());
+    }
+    let is_verdict = |line: &&str| line.starts_with("-- invariant ") || line.starts_with("-- specification ");
+    match output.lines().filter(is_verdict).map(str::trim_end).collect::<Vec<_>>()[..] {
+        [verdict] if verdict.ends_with(" is true") => Answer::Holds,
+        [verdict] if verdict.ends_with(" is false") => Answer::Fails(trace(output)),
+        _ => Answer::not_understood(output),
+    }
+}
+
+/// A state lists only the variables that have changed, so a transition that fires twice in a row is named once.
+fn trace(output: &str) -> Option<Trace> {
+    let (mut steps, mut loop_start, mut fired) = (Vec::new(), None, BTreeMap::new());
+    let mut states = output.split("-> State: ");
+    let mut before = states.next()?;
+    for state in states {
+        for (lane, value) in state.lines().filter_map(|line| line.trim().strip_prefix("did")?.split_once(" = ")) {
+            match value {
+                "none" => fired.remove(lane),
+                _ => fired.insert(lane, value.strip_prefix('t')?.split('_').next()?.parse::<u32>().ok()?),
+            };
+        }
+        steps.extend(fired.values());
+        // Each state that is like the last has this mark.
+        if before.trim_end().ends_with("-- Loop starts here") {
+            loop_start.get_or_insert(steps.len());
+        }
+        before = state;
+    }
+    let cycle = steps.split_off(loop_start.unwrap_or(steps.len()));
+    output.contains("-> State: ").then_some(Trace { steps, cycle })
+}

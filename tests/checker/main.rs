@@ -7,6 +7,7 @@ mod external;
 mod mwb;
 mod net_models;
 mod nets;
+mod nusmv;
 mod optimize;
 mod pnml;
 mod requirements;
