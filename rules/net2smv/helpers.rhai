@@ -302,9 +302,9 @@ fn write_time() {
         emit("steps", `TRANS next(${vars.moved}) | stopped`);
         return;
     }
-    let due = clocks.filter(|clock| clock.latest >= 0).map(|clock| `running${clock.number} & !(${is_short_of_limit(clock)})`);
+    let due = clocks.filter(|clock| clock.latest >= 0).map(|clock| `(running${clock.number} & !(${is_short_of_limit(clock)}))`);
     due += elements("Transition").filter(|t| is_urgent(t)).map(|t| enabled(t));
-    emit("defines", `  may_wait := !stopped & !${any_of(due.map(|it| if it.contains("&") { `(${it})` } else { it }))};`);
+    emit("defines", `  may_wait := !stopped & !${any_of(due)};`);
     emit("defines", `  counting := ${any_of(clocks.map(|clock| `running${clock.number} & ${is_short_of_limit(clock)}`))};`);
     emit("steps", "-- If none does, a unit of time passes. It must change a clock, so that no run waits for ever.");
     emit("steps", `TRANS next(${vars.moved}) | stopped | may_wait & counting`);
@@ -314,6 +314,17 @@ fn write_time() {
 
 fn parts(node) {
     targets(node, "Part").map(|part| part.text)
+}
+
+// NuSMV's tableau takes a formula apart down to its names, and an atom may be about every place.
+fn condition(f, text) {
+    let whole = sources(f, "Part")[0];
+    if f.temporal || whole.is_a("Term") && !whole.temporal {
+        return text;
+    }
+    vars.conditions += 1;
+    emit("defines", `  condition${vars.conditions} := ${text};`);
+    `condition${vars.conditions}`
 }
 
 fn term(f) {
@@ -327,8 +338,8 @@ fn term(f) {
         "ended" => "(run = ended)",
         "stopped" => "stopped",
         "not" => `!${parts[0]}`,
-        "and" => `(${parts.join(" & ")})`,
-        "or" => `(${parts.join(" | ")})`,
+        "and" => condition(f, `(${listed(parts, " &")})`),
+        "or" => condition(f, `(${listed(parts, " |")})`),
         "next" => `(${path}X ${parts[0]})`,
         "always" => `(${path}G ${parts[0]})`,
         "eventually" => `(${path}F ${parts[0]})`,
@@ -350,11 +361,20 @@ fn write_fairness() {
     emit("fairness", "\n-- A step that is ready again and again is taken again and again. This does not work with -bmc.");
     emit("fairness", "FROZENVAR fair : boolean;");
     let transitions = elements("Transition");
-    transitions.sort(|a, b| if a.group == b.group { a.number - b.number } else { a.group - b.group });
+    transitions.sort(|a, b| a.group - b.group);
+    let groups = transitions.map(|t| t.group);
+    let rows = transitions.map(|t, at| {
+        let place = t.incoming("Leads")[0].source;
+        // A token that only one step can take holds up its whole lane, so one constraint does for all such steps of a lane.
+        let has_company = at > 0 && groups[at - 1] == t.group || at + 1 < groups.len() && groups[at + 1] == t.group;
+        let is_alone = !has_company && place.out_degree("Input") == 1 && place.in_degree("Resets") == 0;
+        #{ t: t, key: if is_alone { -1 - lane_of(place).number } else { t.group } }
+    });
+    rows.sort(|a, b| if a.key == b.key { a.t.number - b.t.number } else { a.key - b.key });
     let from = 0;
-    for at in 0..transitions.len() {
-        if at + 1 == transitions.len() || transitions[at + 1].group != transitions[at].group {
-            let group = transitions.extract(from..=at);
+    for at in 0..rows.len() {
+        if at + 1 == rows.len() || rows[at + 1].key != rows[at].key {
+            let group = rows.extract(from..=at).map(|row| row.t);
             let fired = any_of(group.map(|t| `${did(t)} = ${named("t", t)}`));
             emit("fairness", `COMPASSION (fair & ${any_of(group.map(|t| ready(t)))}, ${fired})`);
             from = at + 1;

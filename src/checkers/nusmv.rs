@@ -18,6 +18,7 @@ const COMMANDS: &str = "\
 set on_failure_script_quits
 set vars_order_type topological
 set bdd_static_order_heuristics none
+set partition_method Iwls95CP
 set use_coi_size_sorting 0
 set traces_show_defines 0
 go

@@ -24,3 +24,8 @@ fn assert_snapshots(notation: &str) {
 fn pnml() {
     assert_snapshots("pnml");
 }
+
+#[test]
+fn smv() {
+    assert_snapshots("smv");
+}
