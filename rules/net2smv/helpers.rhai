@@ -359,6 +359,7 @@ fn is_invariant(claim) {
 // COMPASSION holds for all claims of a file, so each constraint binds only the runs that have chosen to be fair.
 fn write_fairness() {
     emit("fairness", "\n-- A step that is ready again and again is taken again and again. This does not work with -bmc.");
+    emit("fairness", "-- NuSMV's counterexamples under COMPASSION are wrong, so pass -dcx. To get one, put the lines with + in its place.");
     emit("fairness", "FROZENVAR fair : boolean;");
     let transitions = elements("Transition");
     transitions.sort(|a, b| a.group - b.group);
@@ -375,8 +376,11 @@ fn write_fairness() {
     for at in 0..rows.len() {
         if at + 1 == rows.len() || rows[at + 1].key != rows[at].key {
             let group = rows.extract(from..=at).map(|row| row.t);
-            let fired = any_of(group.map(|t| `${did(t)} = ${named("t", t)}`));
-            emit("fairness", `COMPASSION (fair & ${any_of(group.map(|t| ready(t)))}, ${fired})`);
+            let n = group[0].number;
+            emit("defines", `  ready${n} := ${any_of(group.map(|t| ready(t)))};`);
+            emit("defines", `  taken${n} := ${any_of(group.map(|t| `${did(t)} = ${named("t", t)}`))};`);
+            emit("fairness", `COMPASSION (fair & ready${n}, taken${n})`);
+            emit("fairness", `--+ VAR past${n} : boolean; TRANS past${n} -> next(past${n}) & !ready${n}; JUSTICE !fair | past${n} | taken${n}`);
             from = at + 1;
         }
     }

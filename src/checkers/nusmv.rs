@@ -28,9 +28,31 @@ check_invar
 quit
 ";
 
+/// Under `COMPASSION` NuSMV's verdict is right, but its counterexample is empty or unfair. The comments that start with
+/// `--+` say the same with more variables and `JUSTICE`, for which it is sound.
 fn ask(question: &Question<'_>, desk: &Desk<'_>) -> Result<Answer, Stop> {
-    desk.write("model.smv", question.text)?;
-    desk.write("commands", COMMANDS)?;
+    let is_compassion = |line: &str| line.starts_with("COMPASSION");
+    if !question.text.lines().any(is_compassion) {
+        return run(desk, "", question.text);
+    }
+    let verdict = run(desk, "set counter_examples 0\n", question.text)?;
+    if verdict != Answer::Fails(None) {
+        return Ok(verdict);
+    }
+    let lines = question.text.lines().filter(|line| !is_compassion(line));
+    let with_justice: String = lines.flat_map(|line| [line.strip_prefix("--+").unwrap_or(line), "\n"]).collect();
+    match run(desk, "", &with_justice) {
+        Ok(Answer::Holds) => {
+            Ok(Answer::Unknown("it answers one way with COMPASSION, and another with JUSTICE".to_owned()))
+        }
+        Ok(Answer::Unknown(_)) | Err(Stop::Late | Stop::Flood) => Ok(verdict),
+        shown => shown,
+    }
+}
+
+fn run(desk: &Desk<'_>, settings: &str, text: &str) -> Result<Answer, Stop> {
+    desk.write("model.smv", text)?;
+    desk.write("commands", &format!("{settings}{COMMANDS}"))?;
     // `-s` keeps the user's own `.nusmvrc` out of it.
     let output = desk.run(desk.program, &["-s", "-source", "commands", "model.smv"], "")?;
     Ok(if output.succeeded { answer(&output.text) } else { Answer::not_understood(&output.text) })

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use regraft::checkers::{Answer, Trace, nusmv};
-use regraft::pipeline::{CheckOptions, Library, Via, translate};
+use regraft::pipeline::{CheckOptions, FindingKind, Library, Via, check, translate};
 
 use crate::external::{Case, agree, examples, random};
 use crate::seeds;
@@ -135,11 +135,26 @@ fn fairness_binds_only_the_claims_that_ask_for_it() {
     let written = text(&library, case(&library, LOOP, "F FINAL")).unwrap();
     assert!(written.contains("COMPASSION"));
     std::fs::write(folder.path().join("all.smv"), written + "LTLSPEC F run = ended\nCTLSPEC AF run = ended\n").unwrap();
-    let output = std::process::Command::new("NuSMV").args(["-dynamic", "all.smv"]).current_dir(&folder).output();
+    let output =
+        std::process::Command::new("NuSMV").args(["-dynamic", "-dcx", "all.smv"]).current_dir(&folder).output();
     let output = String::from_utf8(output.unwrap().stdout).unwrap();
     let verdicts = output.lines().filter(|line| line.starts_with("-- specification"));
     // CTL is answered first.
     assert_eq!(verdicts.map(|line| line.ends_with("is true")).collect::<Vec<_>>(), [false, true, false], "{output}");
+}
+
+#[test]
+#[ignore = "needs NuSMV"]
+fn a_fair_counterexample_takes_every_branch_of_its_cycle() {
+    let library = library();
+    let endless =
+        case(&library, "start\nlabel again\nif (which) then\n:one;\nelse\n:other;\nendif\ngoto again", "F G !one");
+    let options =
+        CheckOptions { via: Some(Via::Nusmv), requirements: &endless.requirements, ..CheckOptions::default() };
+    let checked = check(&library, endless.model.clone(), &options).unwrap();
+    let violation = checked.findings.iter().find(|finding| finding.kind == FindingKind::Violation);
+    let run = format!("{:?}", violation.unwrap_or_else(|| panic!("{checked:#?}")));
+    assert!(run.contains("\"other\""), "{run}");
 }
 
 #[test]
