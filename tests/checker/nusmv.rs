@@ -126,7 +126,7 @@ fn an_overflow_is_seen_and_is_no_deadlock() {
 #[ignore = "needs NuSMV"]
 fn fairness_binds_only_the_claims_that_ask_for_it() {
     let library = library();
-    let requirements = "F FINAL; AF finish; AG EF finish";
+    let requirements = "F FINAL; AF finish; AG EF FINAL";
     assert_answers(&library, case(&library, LOOP, requirements), &[("holds", 3), ("no deadlock", 1)]);
     let unfair = Case { fair: false, ..case(&library, LOOP, requirements) };
     assert_answers(&library, unfair, &[("fails", 2), ("holds", 1), ("no deadlock", 1)]);
