@@ -19,6 +19,12 @@ const NO_RUN: &str = "its counterexample is none on our own net";
 /// An answer, or why there is none.
 pub(super) type Reply<T> = std::result::Result<T, String>;
 
+pub(super) enum Stuck {
+    Never,
+    /// With the run to it, if that is known.
+    Sometimes(Option<Deadlock>),
+}
+
 /// A checker that has been found.
 pub(super) struct Tool<'a> {
     pub checker: &'static Checker,
@@ -113,7 +119,8 @@ impl<'a> Consultation<'a> {
             Ok(written) => written,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let question = Question { text: written.emitted.text(), graph: &written.graph, claim: claims[0] };
+        let is_cut = self.cut.is_some() && !matches!(claim, Claim::NoCut);
+        let question = Question { text: written.emitted.text(), graph: &written.graph, claim: claims[0], is_cut };
         Ok(Ok(self.tool.at_desk(|desk| (self.tool.checker.ask)(&question, desk))?.unwrap_or_else(Answer::Unknown)))
     }
 
@@ -121,8 +128,7 @@ impl<'a> Consultation<'a> {
         self.cut.clone().map_or(Ok(answer), Err)
     }
 
-    /// None if there is no deadlock, and an inner None if there is one but no run to it.
-    pub fn deadlock(&self, limits: Limits) -> Result<Reply<Option<Option<Deadlock>>>> {
+    pub fn deadlock(&self, limits: Limits) -> Result<Reply<Stuck>> {
         let Notation { tracer, steps, .. } = self.notation;
         let (net, setting) = (&tracer.lowered.net, steps.setting(tracer, limits));
         let confirm = |Trace { steps: run, .. }: Trace| {
@@ -134,10 +140,10 @@ impl<'a> Consultation<'a> {
                 .then_some(Deadlock { run, waiting })
         };
         Ok(match self.ask(net, &Claim::NoDeadlock, "no deadlock", self.span)?? {
-            Answer::Holds => self.unless_cut(None),
-            Answer::Fails(None) => Ok(Some(None)),
+            Answer::Holds => self.unless_cut(Stuck::Never),
+            Answer::Fails(None) => Ok(Stuck::Sometimes(None)),
             Answer::Fails(Some(trace)) => {
-                confirm(trace).map(|found| Some(Some(found))).ok_or_else(|| NO_RUN.to_owned())
+                confirm(trace).map(|found| Stuck::Sometimes(Some(found))).ok_or_else(|| NO_RUN.to_owned())
             }
             Answer::Unknown(reason) => Err(reason),
         })
@@ -151,16 +157,19 @@ impl<'a> Consultation<'a> {
             Err(reason) => return Ok(Err(reason)),
         };
         let ask = |claim| self.ask(&observer.net, claim, &requirement.name, &requirement.span);
-        let mut reply = Err(String::new());
+        let mut taken = Err(String::new());
         for claim in &claims.formula {
-            match ask(claim)? {
-                Ok(answer) => {
-                    reply = self.judgement(claim, answer, requirement, setting);
-                    break;
-                }
-                Err(refusal) => reply = Err(refusal.message().to_owned()),
+            taken = ask(claim)?.map(|answer| (claim, answer)).map_err(|refusal| refusal.message().to_owned());
+            if taken.is_ok() {
+                break;
             }
         }
+        if let Some(claim) = claims.stronger.as_ref().filter(|_| taken.is_err())
+            && let Ok(Answer::Holds) = ask(claim)?
+        {
+            taken = Ok((claim, Answer::Holds));
+        }
+        let reply = taken.and_then(|(claim, answer)| self.judgement(claim, answer, requirement, setting));
         let Some(claim) = claims.deadline.as_ref().filter(|_| reply.as_ref().is_ok_and(|it| it.holds)) else {
             return Ok(reply);
         };

@@ -9,7 +9,7 @@ use super::{CheckOptions, Library, Progress, Route, Translation, Via, fit};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::formats::{Model, write_ron};
 use crate::graph::NodeId;
-use crate::logic::{Formula, Requirement, Term};
+use crate::logic::{Formula, Logic, Requirement, Term};
 use crate::net::{Net, Observer, Setting};
 use crate::rewrite::RunOptions;
 use crate::search::{Limit, Limits};
@@ -31,6 +31,8 @@ pub(super) struct Notation<'a> {
 pub(super) struct Claims {
     pub formula: Vec<Claim>,
     pub deadline: Option<Claim>,
+    /// About all runs in place of the fair ones, so only its truth says something.
+    pub stronger: Option<Claim>,
 }
 
 /// The number of tokens that is asked for, if any.
@@ -99,7 +101,9 @@ pub(super) fn claims_for(
         ))
     };
     let deadline = requirement.deadline.as_ref().map(within).transpose()?;
-    Ok(Claims { formula: forms.into_iter().map(Claim::Formula).collect(), deadline })
+    let mut unfair = term(formula)?.forms(formula.logic(), false, is_timed).into_iter();
+    let stronger = unfair.find(|form| form.logic == Logic::Branching && form.has_counterexample).map(Claim::Formula);
+    Ok(Claims { stronger, formula: forms.into_iter().map(Claim::Formula).collect(), deadline })
 }
 
 /// A model as text, and the requirements that this had to leave out.

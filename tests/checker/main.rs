@@ -1,5 +1,6 @@
 //! The whole path from diagram to findings, against a token game played naively.
 
+mod automata;
 mod bisimulation;
 mod comparison;
 mod diagram;
@@ -9,15 +10,18 @@ mod net_models;
 mod nets;
 mod nusmv;
 mod optimize;
+mod pes;
 mod pnml;
 mod requirements;
 mod rich;
 mod routes;
 mod scale;
 mod shared;
+mod spin;
 mod temporal;
 mod timed;
 mod token_game;
+mod uppaal;
 mod variables;
 
 use std::collections::BTreeSet;

@@ -29,3 +29,18 @@ fn pnml() {
 fn smv() {
     assert_snapshots("smv");
 }
+
+#[test]
+fn promela() {
+    assert_snapshots("promela");
+}
+
+#[test]
+fn pes() {
+    assert_snapshots("pes");
+}
+
+#[test]
+fn uppaal() {
+    assert_snapshots("uppaal");
+}
