@@ -84,6 +84,12 @@ impl<'a> Desk<'a> {
 
     /// Runs a program in the folder, with this as its standard input. Whatever it has started ends with it.
     pub fn run(&self, program: &Path, arguments: &[&str], input: &str) -> Result<Output, Stop> {
+        self.run_for(Duration::MAX, program, arguments, input)
+    }
+
+    /// The same, but it is also late once it has run for this long.
+    pub fn run_for(&self, most: Duration, program: &Path, arguments: &[&str], input: &str) -> Result<Output, Stop> {
+        let start = Instant::now();
         let cannot_run = || failed(format!("run {}", program.display()));
         self.write(".input", input)?;
         let (input, output) = (File::open(self.path(".input")), File::create(self.path(".output")));
@@ -95,7 +101,7 @@ impl<'a> Desk<'a> {
         let mut nap = Duration::from_micros(500);
         let status = loop {
             match child.try_wait() {
-                Ok(None) if self.is_over() => break Err(Stop::Late),
+                Ok(None) if self.is_over() || start.elapsed() >= most => break Err(Stop::Late),
                 Ok(None) if output.metadata().is_ok_and(|file| file.len() > MAX_OUTPUT) => break Err(Stop::Flood),
                 Ok(None) => std::thread::sleep(nap),
                 Ok(Some(status)) => break Ok(status),

@@ -33,6 +33,7 @@ pub struct Question<'a> {
     pub graph: &'a Graph,
     pub claim: NodeId,
     /// Some run may be cut. Then only a failure counts, and the states can be far too many to look long for one.
+    /// For `NoCut`, it says that a run was cut with fewer tokens.
     pub is_cut: bool,
 }
 

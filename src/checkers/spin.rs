@@ -103,6 +103,7 @@ impl Verifier<'_> {
 
 fn ask(question: &Question<'_>, desk: &Desk<'_>) -> Result<Answer, Stop> {
     let Question { text, graph, claim, is_cut } = *question;
+    let is_cut = is_cut && &*graph.declaration(claim).name != "NoCut";
     // SPIN itself calls this one, as its preprocessor.
     let compiler = find_program("gcc")
         .ok_or_else(|| Diagnostic::new("SPIN needs `gcc`, which is not on the PATH").hint(CHECKER.install))?;

@@ -119,7 +119,7 @@ impl<'a> Consultation<'a> {
             Ok(written) => written,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let is_cut = self.cut.is_some() && !matches!(claim, Claim::NoCut);
+        let is_cut = self.cut.is_some();
         let question = Question { text: written.emitted.text(), graph: &written.graph, claim: claims[0], is_cut };
         Ok(Ok(self.tool.at_desk(|desk| (self.tool.checker.ask)(&question, desk))?.unwrap_or_else(Answer::Unknown)))
     }
