@@ -1,6 +1,7 @@
 //! NuSMV, with BDDs. Its bounded search is not used: it proves nothing, and takes no account of `COMPASSION`.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::{Answer, Checker, Desk, Question, Stop, Trace};
 
@@ -28,20 +29,35 @@ check_invar
 quit
 ";
 
+/// NuSMV has no limit on its memory or its states, and tokens that pile up can keep it busy for hours.
+const PATIENCE_IF_CUT: Duration = Duration::from_secs(5);
+
+fn ask(question: &Question<'_>, desk: &Desk<'_>) -> Result<Answer, Stop> {
+    if !question.is_cut {
+        return decide(question.text, desk, Duration::MAX);
+    }
+    match decide(question.text, desk, PATIENCE_IF_CUT) {
+        Err(Stop::Late) => {
+            Ok(Answer::Unknown("a run is not followed to its end, and a short search decides nothing".to_owned()))
+        }
+        answer => answer,
+    }
+}
+
 /// Under `COMPASSION` NuSMV's verdict is right, but its counterexample is empty or unfair. The comments that start with
 /// `--+` say the same with more variables and `JUSTICE`, for which it is sound.
-fn ask(question: &Question<'_>, desk: &Desk<'_>) -> Result<Answer, Stop> {
+fn decide(text: &str, desk: &Desk<'_>, patience: Duration) -> Result<Answer, Stop> {
     let is_compassion = |line: &str| line.starts_with("COMPASSION");
-    if !question.text.lines().any(is_compassion) {
-        return run(desk, "", question.text);
+    if !text.lines().any(is_compassion) {
+        return run(desk, patience, "", text);
     }
-    let verdict = run(desk, "set counter_examples 0\n", question.text)?;
+    let verdict = run(desk, patience, "set counter_examples 0\n", text)?;
     if verdict != Answer::Fails(None) {
         return Ok(verdict);
     }
-    let lines = question.text.lines().filter(|line| !is_compassion(line));
+    let lines = text.lines().filter(|line| !is_compassion(line));
     let with_justice: String = lines.flat_map(|line| [line.strip_prefix("--+").unwrap_or(line), "\n"]).collect();
-    match run(desk, "", &with_justice) {
+    match run(desk, patience, "", &with_justice) {
         Ok(Answer::Holds) => {
             Ok(Answer::Unknown("it answers one way with COMPASSION, and another with JUSTICE".to_owned()))
         }
@@ -50,11 +66,11 @@ fn ask(question: &Question<'_>, desk: &Desk<'_>) -> Result<Answer, Stop> {
     }
 }
 
-fn run(desk: &Desk<'_>, settings: &str, text: &str) -> Result<Answer, Stop> {
+fn run(desk: &Desk<'_>, patience: Duration, settings: &str, text: &str) -> Result<Answer, Stop> {
     desk.write("model.smv", text)?;
     desk.write("commands", &format!("{settings}{COMMANDS}"))?;
     // `-s` keeps the user's own `.nusmvrc` out of it.
-    let output = desk.run(desk.program, &["-s", "-source", "commands", "model.smv"], "")?;
+    let output = desk.run_for(patience, desk.program, &["-s", "-source", "commands", "model.smv"], "")?;
     Ok(if output.succeeded { answer(&output.text) } else { Answer::not_understood(&output.text) })
 }
 

@@ -99,7 +99,6 @@ fn it_agrees_on_the_examples_and_on_random_diagrams() {
     let mut cases = examples(&library);
     cases.extend(seeds(100).map(|seed| random(&library, seed)));
     let counts = agree(Via::Nusmv, &library, cases, &[]);
-    println!("{counts:?}");
     for answer in ["holds", "fails", "deadlock", "no deadlock"] {
         assert!(counts[answer] >= 20, "{counts:?}");
     }
