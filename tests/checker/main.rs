@@ -8,6 +8,7 @@ mod external;
 mod mwb;
 mod net_models;
 mod nets;
+mod nusmv;
 mod optimize;
 mod pes;
 mod pnml;

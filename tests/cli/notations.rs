@@ -26,6 +26,11 @@ fn pnml() {
 }
 
 #[test]
+fn smv() {
+    assert_snapshots("smv");
+}
+
+#[test]
 fn promela() {
     assert_snapshots("promela");
 }
