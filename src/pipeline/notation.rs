@@ -114,18 +114,8 @@ pub struct Written {
 
 /// `target` names a route. With one from the `ground` metamodel, the text has the requirements, or else asks for deadlocks.
 pub fn translate(library: &Library, model: Model, target: &str, options: &CheckOptions<'_>) -> Result<Written> {
-    let progress = |rules: &str, steps| (options.progress)(Progress::Rewriting { rules, steps });
     let Some(route) = library.route(target).ok().filter(|route| route.input() == ground::METAMODEL) else {
-        let route = library.route_for(&model.graph, target, options.semantics)?;
-        if let Some(requirement) = options.requirements.first() {
-            return Err(requirement.span.error(format!("route `{}` writes no requirements", route.name())));
-        }
-        let text = route.translate(model.graph, &options.run, &progress)?.emitted.text().to_owned();
-        let silent = || Diagnostic::new(format!("route `{}` emits no text", route.name()));
-        return match text.is_empty() {
-            true => Err(silent().hint("`regraft rewrite` with its last pass writes the graph that it makes")),
-            false => Ok(Written { text, refusals: Vec::new() }),
-        };
+        return with_no_claims(library, model, target, options).map(|text| Written { text, refusals: Vec::new() });
     };
     let to_net = library.route_for(&model.graph, Via::Net.route(), options.semantics)?;
     let own = CheckOptions { via: Some(Via::Net), ..for_the_net(library, target, options)? };
@@ -138,6 +128,32 @@ pub fn translate(library: &Library, model: Model, target: &str, options: &CheckO
     let text =
         if emitted.text().is_empty() { write_ron(&model.name, &model.id, &graph) } else { emitted.text().to_owned() };
     Ok(Written { text, refusals })
+}
+
+fn with_no_claims(library: &Library, model: Model, target: &str, options: &CheckOptions<'_>) -> Result<String> {
+    let progress = |rules: &str, steps| (options.progress)(Progress::Rewriting { rules, steps });
+    let (mut graph, mut run) = (model.graph, options.run.clone());
+    let route = match options.semantics.and_then(|semantics| library.routes_through(semantics, target)) {
+        Some([reading, onward]) => {
+            let mut first = run.clone();
+            (first.params, run.params) = run.params.into_iter().partition(|(name, _)| reading.has_param(&graph, name));
+            graph = library
+                .route_for(&graph, reading.name(), options.semantics)?
+                .translate(graph, &first, &progress)?
+                .graph;
+            onward
+        }
+        None => library.route_for(&graph, target, options.semantics)?,
+    };
+    if let Some(requirement) = options.requirements.first() {
+        return Err(requirement.span.error(format!("route `{}` writes no requirements", route.name())));
+    }
+    let text = route.translate(graph, &run, &progress)?.emitted.text().to_owned();
+    if text.is_empty() {
+        let error = Diagnostic::new(format!("route `{}` emits no text", route.name()));
+        return Err(error.hint("`regraft rewrite` with its last pass writes the graph that it makes"));
+    }
+    Ok(text)
 }
 
 fn with_claims(notation: &Notation<'_>, model: &Model) -> Result<(Translation, Vec<Diagnostic>)> {

@@ -84,6 +84,14 @@ impl Library {
         })
     }
 
+    /// For a reading that writes something else than `target` does: that reading, and the route that goes on from there.
+    pub(super) fn routes_through(&self, semantics: &str, target: &str) -> Option<[Route<'_>; 2]> {
+        let (reading, output) = (self.route(semantics).ok()?, self.route(target).ok()?.manifest.output.clone());
+        let mut all = self.shelf.all(Part::Route).filter_map(|entry| self.route(entry.name()).ok());
+        let onward = all.find(|it| it.input() == reading.manifest.output && it.manifest.output == output)?;
+        (reading.manifest.output != output).then_some([reading, onward])
+    }
+
     /// The route for a graph to `target`, which names a route or its output. `semantics` names
     /// another route to the same output, or a rule set that extends one of its passes.
     pub fn route_for(&self, graph: &Graph, target: &str, semantics: Option<&str>) -> Result<Route<'_>> {

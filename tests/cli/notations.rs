@@ -15,6 +15,7 @@ const EXAMPLES: [(&str, &str); 6] = [
 fn assert_snapshots(notation: &str) {
     let desk = Desk::new();
     for (name, arguments) in EXAMPLES {
+        let arguments = arguments.split(" --require").next().filter(|_| notation == "pnml").unwrap_or(arguments);
         let ran = desk.run(&format!("translate examples/{arguments} --to {notation}"));
         assert_snapshot(&format!("{notation}_{name}"), &ran.transcript());
     }
