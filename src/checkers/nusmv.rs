@@ -29,6 +29,9 @@ check_invar
 quit
 ";
 
+/// With no initial state, or no fair one, it warns so and then finds everything true.
+const NO_RUN: &str = "might make results of model checking not trustable";
+
 /// NuSMV has no limit on its memory or its states, and tokens that pile up can keep it busy for hours.
 const PATIENCE_IF_CUT: Duration = Duration::from_secs(5);
 
@@ -71,13 +74,15 @@ fn run(desk: &Desk<'_>, patience: Duration, settings: &str, text: &str) -> Resul
     desk.write("commands", &format!("{settings}{COMMANDS}"))?;
     // `-s` keeps the user's own `.nusmvrc` out of it.
     let output = desk.run_for(patience, desk.program, &["-s", "-source", "commands", "model.smv"], "")?;
-    Ok(if output.succeeded { answer(&output.text) } else { Answer::not_understood(&output.text) })
+    // For LTL it warns about the runs that break the formula, and there may well be none.
+    let is_ltl = text.lines().any(|line| line.starts_with("LTLSPEC"));
+    let printed = if is_ltl { output.text.replace(NO_RUN, "") } else { output.text };
+    Ok(if output.succeeded { answer(&printed) } else { Answer::not_understood(&printed) })
 }
 
 /// Reads what NuSMV prints for a text with one claim.
 pub fn answer(output: &str) -> Answer {
-    // With no initial state, or no fair one, it warns and then finds everything true.
-    if output.contains("might make results of model checking not trustable") {
+    if output.contains(NO_RUN) {
         return Answer::Unknown("it finds no run at all".to_owned());
     }
     let is_verdict = |line: &&str| line.starts_with("-- invariant ") || line.starts_with("-- specification ");

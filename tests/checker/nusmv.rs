@@ -114,6 +114,13 @@ fn a_run_that_stops_counts_in_ltl_and_ctl() {
 
 #[test]
 #[ignore = "needs NuSMV"]
+fn a_formula_that_the_first_state_settles_holds() {
+    let library = library();
+    assert_answers(&library, case(&library, LOOP, "!finish"), &[("holds", 1), ("no deadlock", 1)]);
+}
+
+#[test]
+#[ignore = "needs NuSMV"]
 fn an_overflow_is_seen_and_is_no_deadlock() {
     let library = library();
     assert_answers(&library, two_tokens(&library), &[("deadlock", 1)]);
