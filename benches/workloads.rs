@@ -83,6 +83,14 @@ impl Bench {
         });
     }
 
+    fn plantuml(&self, name: &str, flags: &[&str], expected: &str, steps: impl FnOnce() -> String) {
+        self.time(name, expected, |folder| {
+            let file = folder.join("diagram.puml");
+            std::fs::write(&file, format!("@startuml\nstart\n{}stop\n@enduml\n", steps())).unwrap();
+            words(&[&["check", file.to_str().unwrap()], flags].concat())
+        });
+    }
+
     fn check(&self, name: &str, flags: &[&str], expected: &str, diagram: impl FnOnce() -> Diagram) {
         self.time(name, expected, |folder| {
             let file = folder.join("diagram.uml");
@@ -138,6 +146,18 @@ fn main() {
     bench.check("nested 100000 via net", &["--via", "net"], ": ok", || Diagram::nested(1, 100_000));
     bench.check("fork 8x5 unreduced", &["--no-reduce"], "1679619 states", || Diagram::fork(8, 5));
     bench.compare("compare fork 8x5", || Diagram::fork(8, 5));
+
+    bench.plantuml("timed fork 100", &[], "worst case: 200", || {
+        let branch = |at| format!("'@time 1..{at}\n:a{at};\n'@time {at}..100\n:b{at};\n");
+        format!("fork\n{}end fork\n", (1..=100).map(branch).collect::<Vec<_>>().join("fork again\n"))
+    });
+    bench.plantuml("timed sequence 10000", &[], "worst case: 30000", || "'@time 1..3\n:a;\n".repeat(10_000));
+    for timeout in [5, 86_400] {
+        let flags = ["--semantics", "workflow", "--require", "F G FINAL"];
+        bench.plantuml(&format!("timeout {timeout}"), &flags, "holds: F G FINAL", || {
+            format!("repeat\n:wait;\nif () then (paid)\nelse (after({timeout}))\n:remind;\nendif\nrepeat while ()\n")
+        });
+    }
 
     let (mwb, abc) = (("PEER_MWB", "No deadlocks found."), ("PEER_ABC", "are weakly related"));
     bench.pi("fork6.mwb", "set remember off\ndeadlocks Main\n", "No deadlocks found.", mwb);

@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::markings::{Marking, Markings};
 use super::settling::Settler;
-use super::timed::{ClockId, Interval, Trigger, Zone};
+use super::timed::{ClockId, Interval, Time, Trigger, Zone};
 use super::{Net, PlaceId, TransitionId};
 use crate::search::{Limit, Limits, StateId};
 
@@ -39,6 +39,8 @@ pub struct Classes<'a> {
     tags: IndexSet<Tag, FxBuildHasher>,
     zones: IndexSet<Zone, FxBuildHasher>,
     zone_bytes: usize,
+    /// No zone is added beyond this. One state can have thousands of large successors.
+    pub max_bytes: usize,
 }
 
 impl<'a> Classes<'a> {
@@ -62,10 +64,11 @@ impl<'a> Classes<'a> {
             tags: IndexSet::default(),
             zones: IndexSet::from_iter([Zone::default()]),
             zone_bytes: 0,
+            max_bytes: usize::MAX,
         };
         let start = this.settler.start().to_vec();
-        this.insert(&start, Tag { flags, ..Tag::default() }, Trigger::Now, 0);
-        this
+        this.insert(&start, Tag { flags, ..Tag::default() }, Trigger::Now, 0).expect("there is no limit yet");
+        Self { max_bytes: Limits::MAX_BYTES, ..this }
     }
 
     pub fn count(&self) -> usize {
@@ -138,7 +141,13 @@ impl<'a> Classes<'a> {
     }
 
     /// Returns the state that a possible transition leads to, and whether it is new.
-    pub fn after(&mut self, state: StateId, opened: &Opened, transition: TransitionId, flags: u64) -> (StateId, bool) {
+    pub fn after(
+        &mut self,
+        state: StateId,
+        opened: &Opened,
+        transition: TransitionId,
+        flags: u64,
+    ) -> Result<(StateId, bool), Limit> {
         let has_ended = self.net.transitions[transition as usize].ends;
         let marking = match has_ended {
             true => opened.marking.iter().copied().filter(|&(place, _)| self.outlasts[place as usize]).collect(),
@@ -148,18 +157,27 @@ impl<'a> Classes<'a> {
     }
 
     /// The tag's zone and urgency are still those of the state before.
-    fn insert(&mut self, marking: &Marking, mut tag: Tag, fired: Trigger, parent: StateId) -> (StateId, bool) {
+    fn insert(
+        &mut self,
+        marking: &Marking,
+        mut tag: Tag,
+        fired: Trigger,
+        parent: StateId,
+    ) -> Result<(StateId, bool), Limit> {
         if let Some(intervals) = self.intervals {
             let enabled = if tag.has_ended { Vec::new() } else { self.settler.enabled_in(marking) };
             let (clocks, before) = (running_clocks(self.net, intervals, &enabled), &self.zones[tag.zone]);
             if fired != Trigger::Now || clocks != before.clocks() {
+                if self.zone_bytes + clocks.len().pow(2) * size_of::<Time>() > self.max_bytes {
+                    return Err(Limit::Memory);
+                }
                 let zone = before.after(fired, tag.is_urgent, &clocks, intervals);
                 let (bytes, (id, is_new)) = (zone.bytes(), self.zones.insert_full(zone));
                 (tag.zone, self.zone_bytes) = (id, self.zone_bytes + if is_new { bytes } else { 0 });
             }
             tag.is_urgent = enabled.iter().any(|&id| self.trigger(id) == Trigger::Now);
         }
-        self.markings.insert(marking, self.tags.insert_full(tag).0 as u32, parent)
+        Ok(self.markings.insert(marking, self.tags.insert_full(tag).0 as u32, parent))
     }
 }
 

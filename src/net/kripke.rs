@@ -177,7 +177,8 @@ impl<'a> States<'a> {
         let opened = Some(self.classes.open(state)).filter(|opened| opened.possible.contains(&transition))?;
         let tried = self.tried(state, &opened);
         let gives_up = self.setting.net.transitions[transition as usize].gives_up;
-        (!gives_up).then(|| (self.after(state, &opened, transition), self.owed(state, &opened, &tried)))
+        let next = self.after(state, &opened, transition).ok().filter(|_| !gives_up)?;
+        Some((next, self.owed(state, &opened, &tried)))
     }
 
     pub(super) fn has_stopped(&mut self, state: StateId) -> bool {
@@ -188,15 +189,16 @@ impl<'a> States<'a> {
         self.classes.marking(state) == self.classes.marking(other)
     }
 
-    fn after(&mut self, state: StateId, opened: &Opened, transition: TransitionId) -> StateId {
+    fn after(&mut self, state: StateId, opened: &Opened, transition: TransitionId) -> Result<StateId, Limit> {
         let kept = match self.is_settled(state) {
             true => 0,
             false if self.values(&opened.marking).is_none() => AT_THE_START,
             false => opened.flags & !AT_THE_START,
         };
-        let (next, is_new) = self.classes.after(state, opened, transition, kept | self.setting.flags_after(transition));
+        let (next, is_new) =
+            self.classes.after(state, opened, transition, kept | self.setting.flags_after(transition))?;
         is_new.then(|| self.evaluate(next));
-        next
+        Ok(next)
     }
 
     /// Within a step, nothing but the rest of that step can be taken.
@@ -295,7 +297,8 @@ impl Kripke for States<'_> {
             return Err(net.cut_short.unwrap_or(Limit::Depth));
         }
         let tried = self.tried(state, &opened);
-        let mut edges: Vec<_> = tried.iter().map(|&id| (id, self.after(state, &opened, id))).collect();
+        let mut edges =
+            tried.iter().map(|&id| Ok((id, self.after(state, &opened, id)?))).collect::<Result<Vec<_>, Limit>>()?;
         edges.extend(edges.is_empty().then_some((STUTTER, state)));
         let owed = self.owed(state, &opened, &tried);
         self.bytes += size_of_val(edges.as_slice()) + size_of_val(owed.as_slice()) + 112;

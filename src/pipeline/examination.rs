@@ -56,7 +56,7 @@ impl Examination<'_> {
             checked.undecided.push(format!("{}: {limit}", kind_asked(question)));
             is_open |= options.level(kind_asked(question)) == Level::Fault;
         }
-        match analysis.completion {
+        match analysis.completion.clone() {
             Some(Ok(found)) => witnesses.extend(completion::record(tracer, found, checked, options)),
             Some(Err(limit)) => {
                 checked.undecided.push(format!("best and worst case: {limit}"));
@@ -65,7 +65,8 @@ impl Examination<'_> {
             None => {}
         }
         if let Some(steps) = steps.as_ref().filter(|_| is_asked) {
-            Bench { tracer, steps, consultation: consultation.as_ref(), options, limits }
+            let worst = analysis.completion.as_ref().and_then(|found| Some(&found.as_ref().ok()?.worst));
+            Bench { tracer, steps, consultation: consultation.as_ref(), options, limits, worst }
                 .judge_all(checked, &mut witnesses)?;
         }
         witnesses.sort_by_key(|witness| witness.kind);

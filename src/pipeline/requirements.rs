@@ -12,8 +12,10 @@ use super::{CheckOptions, Checked, FindingKind, Level, Misfits, Step, feedback};
 use crate::diagnostic::Diagnostic;
 use crate::formats::Model;
 use crate::logic::{self, Atom, Formula, Judgement, Logic, Requirement, Run, Sequel};
-use crate::net::{Setting, States, Stretch, Time};
+use crate::net::{Extreme, Proposition, Setting, States, Stretch, Time};
 use crate::search::{Limit, Limits};
+
+const STATES_WITHOUT_TIME: usize = 50_000;
 
 /// The answer for one requirement. One that fails is a finding too.
 #[derive(Clone, Debug, Serialize)]
@@ -51,12 +53,14 @@ pub(super) struct Bench<'a> {
     pub consultation: Option<&'a Consultation<'a>>,
     pub options: &'a CheckOptions<'a>,
     pub limits: Limits,
+    /// The longest run that ends, if that is known.
+    pub worst: Option<&'a Extreme>,
 }
 
 impl Bench<'_> {
     /// Decides those whose names the model has, and notes why the others do not fit.
     pub fn judge_all(self, checked: &mut Checked, witnesses: &mut Vec<Witness>) -> crate::diagnostic::Result<()> {
-        let (Self { tracer, steps, consultation, options, limits }, name) = (self, checked.name.clone());
+        let (Self { tracer, steps, consultation, options, limits, worst }, name) = (self, checked.name.clone());
         let vocabulary = Vocabulary::new(tracer, &name, &steps.runners);
         for (at, requirement) in options.requirements.iter().enumerate() {
             if checked.misfits.0[at].is_some() {
@@ -77,7 +81,7 @@ impl Bench<'_> {
                 let propositions = &meanings.into_iter().flatten().collect::<Vec<_>>();
                 let (is_fair, reduce) = (options.fair, options.reduce);
                 let setting = Setting { propositions, is_fair, reduce, ..steps.setting(tracer, limits) };
-                witnesses.extend(Judge { tracer, requirement, setting, checked, options }.judge(consultation)?);
+                witnesses.extend(Judge { tracer, requirement, setting, checked, options, worst }.judge(consultation)?);
             }
         }
         Ok(())
@@ -94,6 +98,7 @@ struct Judge<'a> {
     setting: Setting<'a>,
     checked: &'a mut Checked,
     options: &'a CheckOptions<'a>,
+    worst: Option<&'a Extreme>,
 }
 
 impl Judge<'_> {
@@ -162,12 +167,29 @@ impl Judge<'_> {
     fn decide_as_asked(&mut self, formula: &Formula) -> Result<Judgement, Limit> {
         let Setting { is_fair, reduce, keeps_time, .. } = self.setting;
         if keeps_time && reduce && formula.logic() == Logic::Linear {
+            // Time only rules runs out, and the net has far fewer states without it.
+            if self.sees_only_the_end() && !formula.counts_steps() {
+                let limits = Limits {
+                    max_states: self.setting.limits.max_states.min(STATES_WITHOUT_TIME),
+                    ..self.setting.limits
+                };
+                let untimed = Setting { keeps_time: false, is_fair: false, limits, ..self.setting };
+                if let Ok(found @ Judgement { holds: true, .. }) =
+                    self.search(&untimed, formula, |it| logic::judge(formula, it))
+                {
+                    return Ok(found);
+                }
+            }
             let found = self.decide(formula, false, true)?;
             if !is_fair || !matches!(found.run, Some(Run { then: Sequel::Repeats(_), .. })) {
                 return Ok(found);
             }
         }
         self.decide(formula, is_fair, reduce && !keeps_time)
+    }
+
+    fn sees_only_the_end(&self) -> bool {
+        self.setting.transient.is_empty() && matches!(self.setting.propositions, [Proposition::Final])
     }
 
     fn formula(&mut self) -> Result<Judgement, Limit> {
@@ -183,8 +205,11 @@ impl Judge<'_> {
     fn deadline(&mut self, subject: &str, time: &mut Option<Time>) -> Result<Option<Witness>, Limit> {
         let Some(deadline) = &self.requirement.deadline else { return Ok(None) };
         let (setting, formula) = (Setting { keeps_time: true, ..self.setting }, &self.requirement.formula);
-        let longest =
-            self.search(&setting, formula, |it| it.longest_wait(deadline.premise.as_ref(), &deadline.goal))?;
+        let is_the_end = self.sees_only_the_end() && deadline.goal.holds_in(1 << 1) && !deadline.goal.holds_in(0);
+        let longest = match self.worst.filter(|_| setting.reduce && is_the_end && deadline.premise.is_none()) {
+            Some(worst) => Some(worst.clone()),
+            None => self.search(&setting, formula, |it| it.longest_wait(deadline.premise.as_ref(), &deadline.goal))?,
+        };
         *time = longest.as_ref().and_then(|longest| longest.time);
         Ok(longest.and_then(|longest| late(self.tracer, subject, longest, deadline.time)))
     }

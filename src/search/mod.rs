@@ -112,7 +112,7 @@ impl fmt::Display for Limit {
         f.write_str(match self {
             Self::States => "the limit on states was reached (--max-states)",
             Self::Time => "the time limit was reached (--timeout)",
-            Self::Memory => "the limit of 4 GiB of states was reached",
+            Self::Memory => "the limit on memory for states was reached",
             Self::Tokens => "tokens pile up beyond the limit that the search can count",
             Self::Growth => "the agent keeps growing, so it may have infinitely many states (--max-states)",
             Self::Listing => "the list would be longer than 100,000 lines or 64 MiB",

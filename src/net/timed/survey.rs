@@ -50,6 +50,7 @@ impl<'a> Survey<'a> {
             Self { classes, limits: options.limits, edges, starts: vec![0], limit, fired, ends, dead, piles, given_up };
         let (leaders, mut stubborn) =
             (may_lead(net, &this.classes.settler.topology, intervals), Stubborn::new(net, true));
+        this.classes.max_bytes = max_bytes(this.limits);
         while this.expanded() < this.classes.count() {
             let state = this.expanded() as StateId;
             let is_too_large = this.classes.bytes() + size_of_val(this.edges.as_slice()) > max_bytes(this.limits);
@@ -64,8 +65,11 @@ impl<'a> Survey<'a> {
                     && this.classes.settler.is_alone(&mut stubborn, id)
             });
             this.observe(state, &opened, &mut is_watched);
-            for &id in opened.possible.iter().filter(|&&id| leader.is_none_or(|leader| leader == id)) {
-                this.edges.push((id, this.classes.after(state, &opened, id, 0).0));
+            let tried = opened.possible.iter().filter(|&&id| leader.is_none_or(|leader| leader == id));
+            match tried.map(|&id| Ok((id, this.classes.after(state, &opened, id, 0)?.0))).collect::<Result<Vec<_>, _>>()
+            {
+                Ok(edges) => this.edges.extend(edges),
+                Err(limit) => return Self { limit: Some(limit), ..this },
             }
             this.starts.push(this.edges.len());
             this.expanded().is_multiple_of(STATES_BETWEEN_REPORTS).then(|| (options.progress)(this.classes.count()));

@@ -87,6 +87,15 @@ fn a_wide_fork_of_ranges_gets_its_times_from_the_extremes() {
         (0..40).map(branch).collect::<Vec<_>>().join(" | fork again | ")
     ));
     assert_eq!(timed(&text), "ok 40..91");
+    assert_eq!(answers(&text, None, true, "FINAL within 91; FINAL within 90"), [true, false]);
+}
+
+#[test]
+fn the_limit_on_memory_holds_within_one_state() {
+    let branches = vec!["'@time 1..9 | :a;"; 600].join(" | fork again | ");
+    let options = CheckOptions { max_states: 10_000, ..CheckOptions::default() };
+    let checked = check_with(&diagram(&format!("start | fork | {branches} | end fork | stop")), &options).unwrap();
+    assert!(checked.summary() == "ok" && checked.completion.is_none() && checked.states < 100, "{}", checked.states);
 }
 
 #[test]

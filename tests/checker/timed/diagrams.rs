@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use rayon::prelude::*;
-use regraft::pipeline::{CheckOptions, FindingKind, Library, check};
+use regraft::diagnostic::Source;
+use regraft::logic::Requirement;
+use regraft::pipeline::{CheckOptions, FindingKind, Judged, Library, check};
 
 use super::Ticking;
 use crate::diagram::{Diagram, Kind};
@@ -142,8 +144,10 @@ fn findings_and_times_agree_with_the_manual() {
             must_stop && ticking.has_livelock(),
         ];
         let completion = ticking.completion(is_proper).filter(|_| timed.times.iter().any(|time| time[1] > 0));
+        let (requirements, mut answers) =
+            (&Requirement::parse_all(&Source::new("test", "FINAL within 4")).unwrap(), Vec::new());
         for reduce in [true, false] {
-            let mut options = CheckOptions { reduce, ..CheckOptions::default() };
+            let mut options = CheckOptions { reduce, requirements, fair: false, ..CheckOptions::default() };
             options.run.params.push(("units".into(), timed.units.to_string()));
             let model = library.parse("random.uml", timed.to_xmi().as_bytes()).unwrap().remove(0);
             let found = check(&library, model, &options).unwrap_or_else(|error| panic!("{error}\n{timed:?}"));
@@ -156,6 +160,12 @@ fn findings_and_times_agree_with_the_manual() {
                     "{context}"
                 );
             }
+            let Judged { holds, time, .. } = found.requirements[0];
+            assert!(
+                holds != Some(true) || completion.is_none_or(|[_, worst]| worst == time && worst <= Some(4)),
+                "{context}"
+            );
+            answers.push((holds, time));
             let never = (0..nodes.len()).filter(|&node| !ticking.fires(|step| step == node)).collect();
             assert_eq!(unreachable(&found), never, "{context}");
             assert_eq!(found.completion.as_ref().map(|it| [it.best.time, it.worst.time]), completion, "{context}");
@@ -164,6 +174,7 @@ fn findings_and_times_agree_with_the_manual() {
                 assert_eq!(case.trace.last().and_then(|step| step.time).map(|[_, end]| end), case.time, "{context}");
             }
         }
+        assert_eq!(answers[0], answers[1], "seed {seed}\n{timed:?}");
         Some(completion?[1].is_some())
     };
     crate::requirements::expect_both_answers(seeds(900).into_par_iter().filter_map(case).collect(), 60);
