@@ -196,11 +196,7 @@ impl<'a> Analyst<'a> {
                 .extend(open.into_iter().filter(|(_, settled)| !settled).map(|(question, _)| (question, limit)));
         }
         for run in stops.deadlocks.into_iter().map(|run| view.lift_run(run)) {
-            let tokens = (0..).zip(self.net.replay(&run));
-            let waiting = tokens
-                .filter(|&(place, count)| count > 0 && self.net.places[place as usize].waiting)
-                .map(|(place, _)| place);
-            self.found.deadlocks.push(Deadlock { waiting: waiting.collect(), run });
+            self.found.deadlocks.push(Deadlock { waiting: self.net.waiting_after(&run), run });
         }
         for Livelock { run, cycle } in stops.livelocks {
             let fires = view.lift_fired(

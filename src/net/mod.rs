@@ -229,6 +229,13 @@ impl Net {
         tokens
     }
 
+    /// The places in which a token waits after a run. There are none if it has ended.
+    pub fn waiting_after(&self, run: &[TransitionId]) -> Vec<PlaceId> {
+        let has_ended = run.last().is_some_and(|&last| self.transitions[last as usize].ends);
+        let waits = |&(place, count): &(PlaceId, u32)| !has_ended && count > 0 && self.places[place as usize].waiting;
+        (0..).zip(self.replay(run)).filter(waits).map(|(place, _)| place).collect()
+    }
+
     fn fire(&self, transition: TransitionId, tokens: &mut [u32]) {
         assert!(self.is_enabled(transition, |place| tokens[place as usize]), "a trace takes only enabled steps");
         let Transition { inputs, resets, outputs, .. } = &self.transitions[transition as usize];

@@ -27,6 +27,8 @@ fn holds(fact: Fact) -> Term<Fact> {
 /// A net with the same transitions, and perhaps more places.
 pub struct Observer {
     pub net: Net,
+    /// Of the net without those places.
+    topology: Topology,
     /// By transition: it is surely the rest of a step. Such ones have rank 0, and all others more.
     is_prompt: Vec<bool>,
     /// By transition: it is the rest of a step where nothing can interfere with it, which depends on the state.
@@ -51,17 +53,14 @@ impl Observer {
                 && it.inputs.iter().chain(&it.outputs).all(|&(place, _)| is_unwatched(place))
         };
         let (is_passing, leaders) = (passing_transitions(setting), may_lead(net, &topology, &net.clocks));
-        let mut this = Self {
-            net: net.clone(),
-            is_prompt: setting.is_prompt.to_vec(),
-            is_doubtful: vec![false; net.transitions.len()],
-            turns: (first_turn..net.places.len() as PlaceId).collect(),
-        };
-        for (id, transition) in
-            net.transitions.iter().enumerate().filter(|&(id, _)| is_passing[id] && (leaders[id] || !setting.keeps_time))
-        {
-            *(if is_always_alone(transition) { &mut this.is_prompt[id] } else { &mut this.is_doubtful[id] }) = true;
+        let (mut is_prompt, mut is_doubtful) = (setting.is_prompt.to_vec(), vec![false; net.transitions.len()]);
+        for (id, transition) in net.transitions.iter().enumerate() {
+            if is_passing[id] && (leaders[id] || !setting.keeps_time) {
+                *(if is_always_alone(transition) { &mut is_prompt[id] } else { &mut is_doubtful[id] }) = true;
+            }
         }
+        let turns = (first_turn..net.places.len() as PlaceId).collect();
+        let mut this = Self { net: net.clone(), topology, is_prompt, is_doubtful, turns };
         if this.is_prompt.contains(&true) {
             this.net
                 .transitions
@@ -146,7 +145,6 @@ impl Observer {
         // A hidden move only reads the variables.
         setting.variable_places().for_each(|place| _ = seen.remove(&place));
         let sees_the_end = propositions.len() > 1 && propositions.iter().any(|it| matches!(it, Proposition::Final));
-        let topology = Topology::new(net);
         let (mut open, mut reached): (Vec<usize>, _) =
             ((0..net.transitions.len()).filter(|&id| self.is_doubtful[id]).collect(), self.is_doubtful.clone());
         while let Some(Transition { inputs, outputs, resets, .. }) = open.pop().map(|id| &net.transitions[id]) {
@@ -156,7 +154,7 @@ impl Observer {
                 return true;
             }
             let next =
-                outputs.iter().flat_map(|&(place, _)| &topology.consumers[place as usize]).map(|&id| id as usize);
+                outputs.iter().flat_map(|&(place, _)| &self.topology.consumers[place as usize]).map(|&id| id as usize);
             open.extend(next.filter(|&id| self.is_prompt[id] && !std::mem::replace(&mut reached[id], true)));
         }
         false

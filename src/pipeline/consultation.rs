@@ -133,11 +133,7 @@ impl<'a> Consultation<'a> {
         let (net, setting) = (&tracer.lowered.net, steps.setting(tracer, limits));
         let confirm = |Trace { steps: run, .. }: Trace| {
             Replay::of(&setting, &Formula::default(), &run, &[])?.has_stopped().then_some(())?;
-            let tokens =
-                (0..).zip(net.replay(&run)).filter(|&(place, count)| count > 0 && net.places[place as usize].waiting);
-            let waiting: Vec<u32> = tokens.map(|(place, _)| place).collect();
-            (!waiting.is_empty() && run.last().is_none_or(|&last| !net.transitions[last as usize].ends))
-                .then_some(Deadlock { run, waiting })
+            Some(Deadlock { waiting: net.waiting_after(&run), run }).filter(|found| !found.waiting.is_empty())
         };
         Ok(match self.ask(net, &Claim::NoDeadlock, "no deadlock", self.span)?? {
             Answer::Holds => self.unless_cut(Stuck::Never),

@@ -88,7 +88,8 @@ pub(super) fn claims_for(
     }
     let atoms = observer.atoms(setting, formula.counts_steps())?;
     let term = |formula: &Formula| Term::of(formula, &atoms).ok_or_else(|| Limit::Formula.to_string());
-    let forms = term(formula)?.forms(formula.logic(), setting.is_fair && setting.net.has_cycles(), is_timed);
+    let whole = term(formula)?;
+    let forms = whole.forms(formula.logic(), setting.is_fair && setting.net.has_cycles(), is_timed);
     if forms.is_empty() {
         let what = if is_timed { "in a model with times" } else { "under fairness (see --unfair)" };
         return Err(format!("it has no form in LTL, and only the built-in checker takes such CTL {what}"));
@@ -101,7 +102,7 @@ pub(super) fn claims_for(
         ))
     };
     let deadline = requirement.deadline.as_ref().map(within).transpose()?;
-    let mut unfair = term(formula)?.forms(formula.logic(), false, is_timed).into_iter();
+    let mut unfair = whole.forms(formula.logic(), false, is_timed).into_iter();
     let stronger = unfair.find(|form| form.logic == Logic::Branching && form.has_counterexample).map(Claim::Formula);
     Ok(Claims { stronger, formula: forms.into_iter().map(Claim::Formula).collect(), deadline })
 }

@@ -29,15 +29,11 @@ pub(super) fn told(tracer: &Tracer<'_>, Run { mut steps, then }: Run, stretch: S
 
 pub(super) fn violation(tracer: &Tracer<'_>, subject: &str, run: Option<Run>) -> Witness {
     let (net, witness) = (&tracer.lowered.net, told(tracer, run.clone().unwrap_or_default(), Stretch::default()));
-    let is_stuck = |steps: &[TransitionId]| {
-        let has_ended = steps.last().is_some_and(|&last| net.transitions[last as usize].ends);
-        !has_ended && net.replay(steps).into_iter().zip(&net.places).any(|(tokens, place)| tokens > 0 && place.waiting)
-    };
     let how = run.map_or(String::new(), |Run { steps, then }| match then {
         Sequel::Anything if witness.trace.is_empty() => " at the start".to_owned(),
         Sequel::Anything => " after these steps".to_owned(),
         Sequel::Stops if witness.trace.is_empty() => ", since nothing can move at the start".to_owned(),
-        Sequel::Stops if is_stuck(&steps) => " on a run that gets stuck".to_owned(),
+        Sequel::Stops if !net.waiting_after(&steps).is_empty() => " on a run that gets stuck".to_owned(),
         Sequel::Stops => " on a run that ends".to_owned(),
         Sequel::Repeats(_) => {
             format!(
